@@ -1,0 +1,32 @@
+"""The exceptions and warnings that callers can catch by name."""
+
+import importlib
+from types import ModuleType
+
+
+class CoarseFactorError(ValueError):
+    """A factor made from moments is not accurate enough to prove the result that was asked of it."""
+
+    def __init__(self, what: str = "the result") -> None:
+        super().__init__(what)
+
+    def __str__(self) -> str:
+        return (
+            f"the stored factor was summed the fast way and is too coarse to prove {self.args[0]}; "
+            "fit again from the data, or with reduction='householder' to store a factor that serves any optimizer"
+        )
+
+
+class DependentTermsWarning(UserWarning):
+    """Some terms are combinations of earlier ones on this data, and were given the coefficient 0."""
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Imports an optional dependency, or says how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(
+            f'this needs {module}: run pip install ".[{extra}]" in the fastsindy source folder, '
+            f"or pip install {module.partition('.')[0]}"
+        ) from error

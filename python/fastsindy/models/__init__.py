@@ -1,0 +1,1 @@
+"""The models that users fit, which join the stages."""

@@ -1,0 +1,1 @@
+"""From the factor to sparse coefficients."""

@@ -1,0 +1,29 @@
+"""What an optimizer is given, and what it gives back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from fastsindy.formulations.base import TargetQuality
+from fastsindy.reduce.factor import Factor
+from fastsindy.types import Array
+
+
+@dataclass(slots=True)
+class Problem:
+    factor: Factor
+    term_names: Sequence[str]
+    equation_names: Sequence[str]
+    complexity: Sequence[int]  # of each term: 0 for the constant, and the degree for a monomial
+    find_term: Callable[[str], int]  # the position of a term given by name or as an equal expression
+    constraints: Sequence[Any]
+    quality: TargetQuality
+    threads: int
+
+
+@dataclass(slots=True)
+class Solution:
+    coefficients: Array  # (targets, terms)
+    dependent: Sequence[int] = ()  # terms dropped as combinations of earlier ones
+    members: Array | None = None  # (models, targets, terms), from an ensemble
+    path: Sequence[Array] = ()  # for each target, (candidates, terms): the best model found of each size

@@ -1,0 +1,1 @@
+"""Candidate terms: one expression graph, and the libraries that build it."""

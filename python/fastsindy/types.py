@@ -1,0 +1,12 @@
+"""Array types that the whole package shares."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[np.float64]
+Floats: TypeAlias = NDArray[
+    np.floating[Any]
+]  # float64 or float32 at any stride: what the core reads in place
+Mask: TypeAlias = NDArray[np.bool_]
