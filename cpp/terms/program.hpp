@@ -2,20 +2,42 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "support/block.hpp"
 
 namespace fastsindy {
 
-enum class Op : std::uint8_t { kConstant, kAdd, kSubtract, kMultiply, kDivide };
+enum class Op : std::uint8_t {
+  // These read no slot.
+  kConstant,
+  kCallback,  // the callback whose number is `constant`
+  // These read `left` and `right`.
+  kAdd, kSubtract, kMultiply, kDivide, kMin, kMax, kPow, kAtan2,
+  // These read a sine at `left` and at `right`, and its cosine in the slot after each.
+  kSinOfSum, kCosOfSum,
+  // These read `left`.
+  kScale,  // times `constant`
+  kShift,  // plus `constant`
+  kAbs, kSign, kSqrt, kExp, kExpm1, kLog, kLog1p,
+  kSin,  // shares its work with a kCos of the same slot that follows at once
+  kCos, kTan, kAsin, kAcos, kAtan, kSinh, kCosh, kTanh, kAsinh, kAcosh, kAtanh,
+};
 
-// `left` and `right` are earlier slots; `constant` is read by kConstant.
+// `left` and `right` are earlier slots, where the operation reads them.
 struct Instruction {
   Op op;
   int left;
   int right;
   double constant;
+};
+
+// A function that the graph cannot express. It gets one column for each argument, and fills `rows` results.
+struct Callback {
+  std::vector<int> arguments;
+  std::function<void(std::span<const double* const> columns, Index rows, double* results)> function;
 };
 
 // Straight-line code over slots, each a column of a Block. The first slots hold the variables (states,
@@ -24,7 +46,7 @@ struct Instruction {
 class Program {
  public:
   // Throws std::invalid_argument unless every instruction and output reads a slot that exists by then.
-  Program(Index variables, std::vector<Instruction> code, std::vector<int> outputs);
+  Program(Index variables, std::vector<Instruction> code, std::vector<int> outputs, std::vector<Callback> callbacks = {});
 
   Index variables() const { return variables_; }
   Index slots() const { return variables_ + static_cast<Index>(code_.size()); }
@@ -43,6 +65,8 @@ class Program {
   Index variables_;
   std::vector<Instruction> code_;
   std::vector<int> outputs_;
+  std::vector<Callback> callbacks_;
+  std::vector<bool> read_;  // by slot
 };
 
 }  // namespace fastsindy
