@@ -10,9 +10,10 @@ namespace {
 
 // In the order of Op.
 constexpr std::array kOperationNames = {
-    "constant", "callback", "add", "subtract", "multiply", "divide", "min", "max", "pow", "atan2", "sin_of_sum",
-    "cos_of_sum", "scale", "shift", "abs", "sign", "sqrt", "exp", "expm1", "log", "log1p", "sin", "cos", "tan",
-    "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh"};
+    "constant", "callback",   "add",        "subtract", "multiply", "divide", "min",  "max",  "pow",
+    "atan2",    "sin_of_sum", "cos_of_sum", "scale",    "shift",    "abs",    "sign", "sqrt", "exp",
+    "expm1",    "log",        "log1p",      "sin",      "cos",      "tan",    "asin", "acos", "atan",
+    "sinh",     "cosh",       "tanh",       "asinh",    "acosh",    "atanh"};
 static_assert(kOperationNames.size() == static_cast<std::size_t>(Op::kAtanh) + 1);
 
 using DenseValues = py::array_t<double, py::array::c_style | py::array::forcecast>;
@@ -34,11 +35,14 @@ Callback callback_of(std::vector<int> arguments, const py::object& function) {
           }};
 }
 
-std::shared_ptr<Program> make_program(Index variables, const std::vector<std::tuple<std::uint8_t, int, int, double>>& steps,
-    std::vector<int> outputs, const std::vector<std::pair<std::vector<int>, py::object>>& functions) {
+std::shared_ptr<Program> make_program(Index variables,
+                                      const std::vector<std::tuple<std::uint8_t, int, int, double>>& steps,
+                                      std::vector<int> outputs,
+                                      const std::vector<std::pair<std::vector<int>, py::object>>& functions) {
   std::vector<Instruction> code;
   code.reserve(steps.size());
-  for (const auto& [op, left, right, constant] : steps) code.push_back({static_cast<Op>(op), left, right, constant});
+  for (const auto& [op, left, right, constant] : steps)
+    code.push_back({static_cast<Op>(op), left, right, constant});
   std::vector<Callback> callbacks;
   callbacks.reserve(functions.size());
   for (const auto& [arguments, function] : functions) callbacks.push_back(callback_of(arguments, function));

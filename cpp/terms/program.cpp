@@ -31,13 +31,18 @@ void call_back(const Callback& callback, const Block& slots, Index rows, double*
 
 }  // namespace
 
-Program::Program(Index variables, std::vector<Instruction> code, std::vector<int> outputs, std::vector<Callback> callbacks)
-    : variables_(variables), code_(std::move(code)), outputs_(std::move(outputs)), callbacks_(std::move(callbacks)) {
+Program::Program(Index variables, std::vector<Instruction> code, std::vector<int> outputs,
+                 std::vector<Callback> callbacks)
+    : variables_(variables),
+      code_(std::move(code)),
+      outputs_(std::move(outputs)),
+      callbacks_(std::move(callbacks)) {
   if (variables_ < 0) throw std::invalid_argument("the number of variables is negative");
   read_.resize(variables_);
   const auto mark = [&](const std::vector<int>& operands) {
     for (const int slot : operands) {
-      if (slot < 0 || slot >= std::ssize(read_)) throw std::invalid_argument("a slot is read before it exists");
+      if (slot < 0 || slot >= std::ssize(read_))
+        throw std::invalid_argument("a slot is read before it exists");
       read_[slot] = true;
     }
   };
@@ -61,19 +66,38 @@ void Program::run(Block& slots, Index rows) const {
     const Pack constant = Pack::all(step->constant);
     const auto fill = [&](auto function, auto... columns) { fill_column(out, rows, function, columns...); };
     switch (step->op) {
-      case Op::kConstant: fill([=] { return constant; }); break;
-      case Op::kCallback: call_back(callbacks_[static_cast<std::size_t>(step->constant)], slots, rows, out); break;
-      case Op::kAdd: fill([](Pack a, Pack b) { return a + b; }, left, right); break;
-      case Op::kSubtract: fill([](Pack a, Pack b) { return a - b; }, left, right); break;
-      case Op::kMultiply: fill([](Pack a, Pack b) { return a * b; }, left, right); break;
-      case Op::kDivide: fill([](Pack a, Pack b) { return a / b; }, left, right); break;
-      case Op::kScale: fill([=](Pack a) { return a * constant; }, left); break;
-      case Op::kShift: fill([=](Pack a) { return a + constant; }, left); break;
+      case Op::kConstant:
+        fill([=] { return constant; });
+        break;
+      case Op::kCallback:
+        call_back(callbacks_[static_cast<std::size_t>(step->constant)], slots, rows, out);
+        break;
+      case Op::kAdd:
+        fill([](Pack a, Pack b) { return a + b; }, left, right);
+        break;
+      case Op::kSubtract:
+        fill([](Pack a, Pack b) { return a - b; }, left, right);
+        break;
+      case Op::kMultiply:
+        fill([](Pack a, Pack b) { return a * b; }, left, right);
+        break;
+      case Op::kDivide:
+        fill([](Pack a, Pack b) { return a / b; }, left, right);
+        break;
+      case Op::kScale:
+        fill([=](Pack a) { return a * constant; }, left);
+        break;
+      case Op::kShift:
+        fill([=](Pack a) { return a + constant; }, left);
+        break;
       case Op::kSinOfSum:
-        fill([](Pack sin_a, Pack cos_a, Pack sin_b, Pack cos_b) { return multiply_add(sin_a, cos_b, cos_a * sin_b); }, left, left + stride, right, right + stride);
+        fill([](Pack sin_a, Pack cos_a, Pack sin_b,
+                Pack cos_b) { return multiply_add(sin_a, cos_b, cos_a * sin_b); },
+             left, left + stride, right, right + stride);
         break;
       case Op::kCosOfSum:
-        fill([](Pack sin_a, Pack cos_a, Pack sin_b, Pack cos_b) { return cos_a * cos_b - sin_a * sin_b; }, left, left + stride, right, right + stride);
+        fill([](Pack sin_a, Pack cos_a, Pack sin_b, Pack cos_b) { return cos_a * cos_b - sin_a * sin_b; },
+             left, left + stride, right, right + stride);
         break;
       case Op::kSin:
         if (step + 1 != end && step[1].op == Op::kCos && step[1].left == step->left) {
@@ -83,7 +107,8 @@ void Program::run(Block& slots, Index rows) const {
           break;
         }
         [[fallthrough]];
-      default: fill_elementary(step->op, left, right, rows, out);
+      default:
+        fill_elementary(step->op, left, right, rows, out);
     }
   }
 }

@@ -15,15 +15,39 @@ enum class Op : std::uint8_t {
   kConstant,
   kCallback,  // the callback whose number is `constant`
   // These read `left` and `right`.
-  kAdd, kSubtract, kMultiply, kDivide, kMin, kMax, kPow, kAtan2,
+  kAdd,
+  kSubtract,
+  kMultiply,
+  kDivide,
+  kMin,
+  kMax,
+  kPow,
+  kAtan2,
   // These read a sine at `left` and at `right`, and its cosine in the slot after each.
-  kSinOfSum, kCosOfSum,
+  kSinOfSum,
+  kCosOfSum,
   // These read `left`.
   kScale,  // times `constant`
   kShift,  // plus `constant`
-  kAbs, kSign, kSqrt, kExp, kExpm1, kLog, kLog1p,
+  kAbs,
+  kSign,
+  kSqrt,
+  kExp,
+  kExpm1,
+  kLog,
+  kLog1p,
   kSin,  // shares its work with a kCos of the same slot that follows at once
-  kCos, kTan, kAsin, kAcos, kAtan, kSinh, kCosh, kTanh, kAsinh, kAcosh, kAtanh,
+  kCos,
+  kTan,
+  kAsin,
+  kAcos,
+  kAtan,
+  kSinh,
+  kCosh,
+  kTanh,
+  kAsinh,
+  kAcosh,
+  kAtanh,
 };
 
 // `left` and `right` are earlier slots, where the operation reads them.
@@ -46,7 +70,8 @@ struct Callback {
 class Program {
  public:
   // Throws std::invalid_argument unless every instruction and output reads a slot that exists by then.
-  Program(Index variables, std::vector<Instruction> code, std::vector<int> outputs, std::vector<Callback> callbacks = {});
+  Program(Index variables, std::vector<Instruction> code, std::vector<int> outputs,
+          std::vector<Callback> callbacks = {});
 
   Index variables() const { return variables_; }
   Index slots() const { return variables_ + static_cast<Index>(code_.size()); }

@@ -6,13 +6,16 @@ import math
 import numbers
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 if TYPE_CHECKING:
     from typing_extensions import Self
 
 
 @functools.cache
 def _defaults(cls: type) -> dict[str, Any]:
-    return {name: parameter.default for name, parameter in inspect.signature(cls).parameters.items()}
+    parameters = inspect.signature(cls).parameters.values()
+    return {each.name: each.default for each in parameters if each.kind is not each.VAR_POSITIONAL}
 
 
 class Configurable:
@@ -70,3 +73,12 @@ def real_number(value: object, name: str, *, positive: bool = False) -> float:
     raise ValueError(
         f"{name} must be a finite number {'above 0' if positive else 'of at least 0'}, but is {value!r}"
     )
+
+
+def flag(value: object, name: str) -> bool:
+    """`value` as a bool, or a ValueError that names the argument."""
+    if value is True or value is False:
+        return value
+    if isinstance(value, numbers.Integral | np.bool_) and value in (0, 1):
+        return bool(value)
+    raise ValueError(f"{name} must be True or False, but is {value!r}")

@@ -64,7 +64,9 @@ class _Compiler:
             if operand is ONE:
                 total = self._emit("shift", total, constant=weight)
             else:
-                total = self._emit("add" if weight > 0 else "subtract", total, self._scaled(operand, abs(weight)))
+                total = self._emit(
+                    "add" if weight > 0 else "subtract", total, self._scaled(operand, abs(weight))
+                )
         return total
 
     def _scaled(self, node: Expression, weight: float) -> int:

@@ -79,7 +79,9 @@ _nodes_lock = threading.RLock()
 _PLACES = {"variable": 0, "product": 1, "sum": 2, "constant": 4}  # calls take the place in between
 
 
-def _node(op: str, value: Any = 0, operands: tuple[Expression, ...] = (), weights: tuple[float, ...] = ()) -> Expression:
+def _node(
+    op: str, value: Any = 0, operands: tuple[Expression, ...] = (), weights: tuple[float, ...] = ()
+) -> Expression:
     key = (op, value, operands, weights)
     if (known := _nodes.get(key)) is not None:
         return known
@@ -126,7 +128,9 @@ def split_constant(expression: Expression) -> tuple[float, Expression]:
 
 
 def _sorted_parts(weights: dict[Expression, Any]) -> tuple[tuple[Expression, ...], tuple[Any, ...]]:
-    kept = sorted([operand for operand, weight in weights.items() if weight], key=lambda operand: operand.rank)
+    kept = sorted(
+        [operand for operand, weight in weights.items() if weight], key=lambda operand: operand.rank
+    )
     return tuple(kept), tuple([weights[operand] for operand in kept])
 
 

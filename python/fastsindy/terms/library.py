@@ -120,7 +120,9 @@ class TensoredLibrary(_Pair):
         for first in left:
             for second in right:
                 expression = first.expression * second.expression
-                if expression.op == "product" and all(f in named and power > 0 for f, power in expression.parts):
+                if expression.op == "product" and all(
+                    f in named and power > 0 for f, power in expression.parts
+                ):
                     powers = [(named[factor], power) for factor, power in expression.parts]
                 else:
                     powers = [(term, 1) for term in (first, second) if term.expression is not ONE]

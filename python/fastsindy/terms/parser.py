@@ -15,11 +15,16 @@ MAX_LENGTH = 2_000
 MAX_NESTING = 50
 
 _OPERATORS: dict[type, Callable[[Expression, Expression], Expression]] = {
-    ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv,
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
     ast.Pow: operator.pow,
 }
 _NUMPY_SPELLINGS = {function.__name__: name for name, function in FUNCTIONS.items()}
-_TOKEN = r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)|(?P<word>\w+)|(?P<mark>\*\*|[-+*/^(),])|\S"
+_TOKEN = (
+    r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)|(?P<word>\w+)|(?P<mark>\*\*|[-+*/^(),])|\S"
+)
 _PLAIN_NAME = re.compile(r"(?![0-9])\w+")
 
 
@@ -54,7 +59,9 @@ def _python_tokens(text: str, scope: Mapping[str, Expression], leaves: list[Expr
 
     So a name may be any text, and `x^2 y` means what it does in a list of terms.
     """
-    odd_names = sorted((name for name in scope if name and not _PLAIN_NAME.fullmatch(name)), key=len, reverse=True)
+    odd_names = sorted(
+        (name for name in scope if name and not _PLAIN_NAME.fullmatch(name)), key=len, reverse=True
+    )
     # A column called 0 or 2 must not capture the number in x0 + 2; it can stand alone as a whole term.
     alternatives = "|".join(re.escape(name) for name in odd_names if not name.isdigit()) or "(?!)"
     after_operand = False

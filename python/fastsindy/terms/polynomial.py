@@ -17,7 +17,13 @@ class PolynomialLibrary(Library):
     only products of distinct variables. `include_bias` adds the constant.
     """
 
-    def __init__(self, degree: int = 2, include_interaction: bool = True, interaction_only: bool = False, include_bias: bool = True) -> None:
+    def __init__(
+        self,
+        degree: int = 2,
+        include_interaction: bool = True,
+        interaction_only: bool = False,
+        include_bias: bool = True,
+    ) -> None:
         self.degree = degree
         self.include_interaction = include_interaction
         self.interaction_only = interaction_only
@@ -28,7 +34,13 @@ class PolynomialLibrary(Library):
         only_mixed = flag(self.interaction_only, "interaction_only")
         if only_mixed and not mixed:
             raise ValueError("interaction_only=True needs include_interaction=True")
-        return type(self), whole_number(self.degree, "degree", 0), mixed, only_mixed, flag(self.include_bias, "include_bias")
+        return (
+            type(self),
+            whole_number(self.degree, "degree", 0),
+            mixed,
+            only_mixed,
+            flag(self.include_bias, "include_bias"),
+        )
 
     def _build(self, arguments: Sequence[Term], time: Expression) -> Iterable[Term]:
         width = len(arguments)

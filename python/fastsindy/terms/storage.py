@@ -41,7 +41,7 @@ def _is_node(record: object, position: int, variables: int) -> bool:
             return _is_number(value)
         case ["variable", index, [], []]:
             return _are_indices([index], variables)
-        case [str(op), 0, operands, list(weights)] if _are_indices(operands, position) and operands:
+        case [str(op), 0, list(operands), list(weights)] if _are_indices(operands, position) and operands:
             if op == "sum":
                 return len(weights) == len(operands) and all(map(_is_number, weights))
             if op == "product":

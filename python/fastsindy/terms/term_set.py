@@ -20,9 +20,11 @@ _MOST_COMPLEXITY = 10**6
 
 
 class TermSet:
-    """Distinct, named expressions. Variable i is `variables[i]`, and time is one more. Treat it as immutable."""
+    """Distinct, named expressions, never changed. Variable i is `variables[i]`, and time is one more."""
 
-    def __init__(self, variables: Iterable[str], names: Iterable[str], expressions: Iterable[Expression]) -> None:
+    def __init__(
+        self, variables: Iterable[str], names: Iterable[str], expressions: Iterable[Expression]
+    ) -> None:
         self.variables = tuple(variables)
         self.names = tuple(names)
         self.expressions = tuple(expressions)
@@ -70,7 +72,9 @@ class TermSet:
         costs: dict[Expression, int] = {}
         for node in walk(self.expressions):
             if node.op == "product":
-                cost = sum(abs(power) * costs[factor] for factor, power in node.parts) + (min(node.weights) < 0)
+                cost = sum(abs(power) * costs[factor] for factor, power in node.parts) + (
+                    min(node.weights) < 0
+                )
             else:
                 cost = sum(costs[operand] for operand in node.operands) + (node.op not in ("constant", "sum"))
             costs[node] = min(cost, _MOST_COMPLEXITY)
@@ -109,7 +113,12 @@ class TermSet:
         """The graph, as plain data."""
         self.require_traced("saved")
         records, outputs = flatten(self.expressions)
-        return {"variables": list(self.variables), "names": list(self.names), "nodes": records, "outputs": outputs}
+        return {
+            "variables": list(self.variables),
+            "names": list(self.names),
+            "nodes": records,
+            "outputs": outputs,
+        }
 
     @staticmethod
     def from_json(data: object) -> "TermSet":
@@ -131,5 +140,7 @@ class TermSet:
             raise ValueError(f"the stored terms are damaged: {error}") from None
 
 
-def _from_records(variables: Iterable[str], names: Iterable[str], records: list[Record], outputs: list[int]) -> TermSet:
+def _from_records(
+    variables: Iterable[str], names: Iterable[str], records: list[Record], outputs: list[int]
+) -> TermSet:
     return TermSet(variables, names, unflatten(records, outputs))
