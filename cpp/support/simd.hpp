@@ -5,8 +5,10 @@
 
 #if defined(__GNUC__)
 #define FASTSINDY_UNROLL _Pragma("GCC unroll 32")
+#define FASTSINDY_INLINE_LAMBDA __attribute__((always_inline))
 #else
 #define FASTSINDY_UNROLL
+#define FASTSINDY_INLINE_LAMBDA
 #endif
 
 namespace fastsindy {
@@ -42,14 +44,36 @@ EIGEN_ALWAYS_INLINE Pack multiply_add(Pack a, Pack b, Pack c) {
   return {packets::pmadd(a.value, b.value, c.value)};
 }
 
-// Transposes the kLanes × kLanes matrix whose rows are `rows`.
-EIGEN_ALWAYS_INLINE void transpose(Pack* rows) {
+// Keeps a loaded value in a register. GCC otherwise loads it again for every multiply-add that uses it.
+EIGEN_ALWAYS_INLINE Pack in_register(Pack x) {
+#if defined(__GNUC__) && defined(EIGEN_VECTORIZE_FMA) && EIGEN_ARCH_x86_64
+  asm("" : "+v"(x.value));
+#endif
+  return x;
+}
+
+// The pack whose lane i is packs[i].sum(), for kLanes packs.
+EIGEN_ALWAYS_INLINE Pack lane_sums(const Pack* packs) {
+#ifdef EIGEN_VECTORIZE_AVX512
+  // Adding as it transposes takes a third of the shuffles of Eigen's 8 × 8 transpose.
+  const auto pairs = [&](int i) {
+    return _mm512_add_pd(_mm512_unpacklo_pd(packs[i].value, packs[i + 1].value),
+                         _mm512_unpackhi_pd(packs[i].value, packs[i + 1].value));
+  };
+  const auto halves = [](__m512d a, __m512d b) {
+    return _mm512_add_pd(_mm512_shuffle_f64x2(a, b, 0x88), _mm512_shuffle_f64x2(a, b, 0xdd));
+  };
+  return {halves(halves(pairs(0), pairs(2)), halves(pairs(4), pairs(6)))};
+#else
   packets::PacketBlock<Pack::Native, kLanes> block;
   FASTSINDY_UNROLL
-  for (Index i = 0; i < kLanes; ++i) block.packet[i] = rows[i].value;
+  for (Index i = 0; i < kLanes; ++i) block.packet[i] = packs[i].value;
   packets::ptranspose(block);
+  Pack total{block.packet[0]};
   FASTSINDY_UNROLL
-  for (Index i = 0; i < kLanes; ++i) rows[i].value = block.packet[i];
+  for (Index i = 1; i < kLanes; ++i) total = total + Pack{block.packet[i]};
+  return total;
+#endif
 }
 
 }  // namespace fastsindy

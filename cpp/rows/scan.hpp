@@ -1,0 +1,23 @@
+// Single passes over the caller's arrays that find where a trajectory must be cut.
+#pragma once
+
+#include <vector>
+
+#include "support/parallel.hpp"
+#include "support/table.hpp"
+
+namespace fastsindy {
+
+// The rows that hold a NaN or an infinity, in order, up to `most` of them.
+std::vector<Index> non_finite_rows(const Table& table, Index most, Execution& execution);
+
+// Whether the times lie within `tolerance` of the even grid from the first to the last.
+bool is_even_grid(const Table& times, double tolerance, Execution& execution);
+
+// The first row whose time is not after the one before it, or the number of rows.
+Index first_unordered_row(const Table& times);
+
+// The rows that follow a step several times longer than the steps around it. The times must increase.
+std::vector<Index> rows_after_gaps(const Table& times);
+
+}  // namespace fastsindy
