@@ -33,7 +33,8 @@ if(MSVC)
   set(avx2_flags /arch:AVX2)
   set(avx512_flags /arch:AVX512)
 else()
-  set(common_flags -Wall -Wextra -Wno-ignored-attributes -fno-math-errno $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+  set(common_flags -Wall -Wextra -Wno-ignored-attributes -fno-math-errno $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>
+                   $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized>)  # GCC 12 flags its own AVX-512 headers
   set(avx2_flags -mavx2 -mfma)
   set(avx512_flags -mavx2 -mfma -mavx512f -mavx512dq -mavx512vl)
 endif()

@@ -49,12 +49,13 @@ template <int Left, int Right>
 EIGEN_ALWAYS_INLINE void packed_products(const double* const* left, const double* const* right, Index rows,
                                          Pack* products) {
   constexpr Index kSums = Index{Left} * Right;
-  Pack sums[round_up(kSums, kLanes)];
+  constexpr Index kPacks = ceil_div(kSums, kLanes);
+  Pack sums[kPacks * kLanes];
   lane_products<Left, Right>(left, right, rows, sums);
   FASTSINDY_UNROLL
-  for (Index k = kSums; k < round_up(kSums, kLanes); ++k) sums[k] = Pack::all(0);
+  for (Index k = kSums; k < kPacks * kLanes; ++k) sums[k] = Pack::all(0);
   FASTSINDY_UNROLL
-  for (Index k = 0; k < ceil_div(kSums, kLanes); ++k) products[k] = lane_sums(sums + k * kLanes);
+  for (Index k = 0; k < kPacks; ++k) products[k] = lane_sums(sums + k * kLanes);
 }
 
 // The same products as exactly Left·Right numbers.

@@ -44,8 +44,12 @@ void Snapshots::load(const Segment& segment, Index first, Index count, Index at)
   segment.u.copy_rows(first, count, slots_.column(order_ * states_) + at, stride);
   if (!uses_time_) return;
   double* time = slots_.column(program_.variables() - 1) + at;
-  if (segment.times.present()) return segment.times.copy_rows(first, count, time, stride);
-  for (Index i = 0; i < count; ++i) time[i] = segment.start + static_cast<double>(first + i) * segment.step;
+  if (segment.times.present()) {
+    segment.times.copy_rows(first, count, time, stride);
+    Eigen::ArrayXd::Map(time, count) += segment.start - segment.times(0, 0);
+  } else {
+    for (Index i = 0; i < count; ++i) time[i] = segment.start + static_cast<double>(first + i) * segment.step;
+  }
 }
 
 }  // namespace fastsindy

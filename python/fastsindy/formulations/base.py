@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from fastsindy._native import core
 from fastsindy.data.segment import Segment
@@ -23,6 +24,7 @@ class Formulation(ABC):
     """
 
     quality: TargetQuality
+    pointwise: ClassVar[bool] = False  # whether a row holds the terms at one snapshot, up to a weight
 
     @property
     @abstractmethod

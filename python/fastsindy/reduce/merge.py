@@ -1,0 +1,48 @@
+"""Joining factors: the one operation behind streams, files, clusters and bootstrap samples."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from fastsindy._native import core
+from fastsindy.reduce.factor import Factor
+
+
+def merge(factors: Sequence[Factor], weights: Sequence[float] | None = None) -> Factor:
+    """The factor of all the rows, without parts. A weight multiplies a factor's squared residuals."""
+    shares = np.ones(len(factors)) if weights is None else np.asarray(weights, np.float64)
+    noisy = [(f.noise, share) for f, share in zip(factors, shares, strict=True) if f.noise is not None]
+    return Factor(
+        *core.merge([(f.r, f.residual, f.error) for f in factors], shares),
+        rows=sum(f.rows for f, share in zip(factors, shares, strict=True) if share > 0),
+        independent_rows=float(shares @ [f.independent_rows for f in factors]),
+        noise=merge(*zip(*noisy, strict=True)) if noisy else None,
+    )
+
+
+def join(factors: Sequence[Factor], n_parts: int, weights: Sequence[float] | None = None) -> Factor:
+    """The same for consecutive stretches of data, keeping from `n_parts` to twice as many parts."""
+    if len(factors) == 1 and weights is None:
+        return factors[0]
+    joined = merge(factors, weights)
+    if n_parts:
+        joined.parts = _join_parts(factors, n_parts, weights or [1.0] * len(factors))
+    return joined
+
+
+def _join_parts(factors: Sequence[Factor], n_parts: int, weights: Sequence[float]) -> tuple[Factor, ...]:
+    parts = [
+        part if weight == 1 else merge([part], [weight])
+        for factor, weight in zip(factors, weights, strict=True)
+        for part in factor.parts or (factor,)
+    ]
+    if len(parts) <= 2 * n_parts:
+        return tuple(parts)
+    # Neighbours share a part when their middles fall into the same one of equally long stretches.
+    rows = np.array([part.rows for part in parts])
+    stretch = (np.cumsum(rows) - rows / 2) * n_parts // rows.sum()
+    edges = [0, *(np.flatnonzero(np.diff(stretch)) + 1), len(parts)]
+    return tuple(
+        parts[first] if stop == first + 1 else merge(parts[first:stop]) for first, stop in pairwise(edges)
+    )
