@@ -15,20 +15,24 @@ py::tuple arrays_of(Factor&& factor) {
 void register_reduce(py::module_& module) {
   py::class_<MomentPlan>(module, "MomentPlan", py::module_local())
       .def(py::init([](const Program* program, Index terms, Index targets) {
-             if (terms < 1 || targets < 1 || (program != nullptr && program->terms() != terms)) {
-               throw py::value_error("expected the program's number of terms, and targets");
-             }
-             const py::gil_scoped_release released;
-             return MomentPlan(program, terms, targets);
-           }))
+        if (terms < 1 || targets < 1 || (program != nullptr && program->terms() != terms)) {
+          throw py::value_error("expected the program's number of terms, and targets");
+        }
+        const py::gil_scoped_release released;
+        return MomentPlan(program, terms, targets);
+      }))
       .def_readonly("products", &MomentPlan::products);
 
   const py::object non_finite = py::exception<NonFiniteEntry>(module, "NonFiniteEntry", PyExc_ValueError);
-  module.def("reduce_by_reflections", [non_finite = py::handle(non_finite)](const Rows& rows, Index parts, int threads, py::handle progress) {
+  module.def("reduce_by_reflections", [non_finite = py::handle(non_finite)](
+                                          const Rows& rows, Index parts, int threads, py::handle progress) {
     try {
       py::list factors;
-      const auto work = [&](Execution& execution) { return reduce_by_reflections(rows, std::max<Index>(parts, 1), execution); };
-      for (Factor& factor : run_released(threads, work, progress)) factors.append(arrays_of(std::move(factor)));
+      const auto work = [&](Execution& execution) {
+        return reduce_by_reflections(rows, std::max<Index>(parts, 1), execution);
+      };
+      for (Factor& factor : run_released(threads, work, progress))
+        factors.append(arrays_of(std::move(factor)));
       return factors;
     } catch (const NonFiniteEntry& entry) {
       py::set_error(non_finite, py::make_tuple(entry.row, entry.column));
@@ -36,11 +40,12 @@ void register_reduce(py::module_& module) {
     }
   });
 
-  module.def("reduce_by_moments", [](const Rows& rows, const MomentPlan& plan, int threads, py::handle progress) {
-    const auto work = [&](Execution& execution) { return reduce_by_moments(rows, plan, execution); };
-    auto factor = run_released(threads, work, progress);
-    return factor ? py::object(arrays_of(std::move(*factor))) : py::none();
-  });
+  module.def(
+      "reduce_by_moments", [](const Rows& rows, const MomentPlan& plan, int threads, py::handle progress) {
+        const auto work = [&](Execution& execution) { return reduce_by_moments(rows, plan, execution); };
+        auto factor = run_released(threads, work, progress);
+        return factor ? py::object(arrays_of(std::move(*factor))) : py::none();
+      });
 
   module.def("merge", [](std::vector<std::tuple<Matrix, Vector, Vector>> arrays, const Vector& weights) {
     std::vector<Factor> factors;
@@ -50,11 +55,13 @@ void register_reduce(py::module_& module) {
       }
       factors.push_back({std::move(r), std::move(residual), std::move(error)});
     }
-    return arrays_of(run_released(1, [&](Execution& execution) { return merge(factors, weights, execution); }));
+    return arrays_of(
+        run_released(1, [&](Execution& execution) { return merge(factors, weights, execution); }));
   });
 
   module.def("factorize", [](const MatrixView& rows, Index terms) {
-    return arrays_of(run_released(1, [&](Execution& execution) { return factorize(rows, terms, execution); }));
+    return arrays_of(
+        run_released(1, [&](Execution& execution) { return factorize(rows, terms, execution); }));
   });
 }
 

@@ -37,7 +37,8 @@ std::vector<Segment> segments_of(const py::sequence& segments) {
 }
 
 Stencil stencil_of(Index half_width, Index degree) {
-  if (degree < 0 || degree > 2 * half_width) throw py::value_error("a stencil's degree must be below its width");
+  if (degree < 0 || degree > 2 * half_width)
+    throw py::value_error("a stencil's degree must be below its width");
   return {half_width, degree};
 }
 
@@ -53,35 +54,44 @@ Table times_of(py::handle times) {
 
 void register_rows(py::module_& module) {
   py::class_<Rows>(module, "Rows", py::module_local())
-      .def_property_readonly("shape", [](const Rows& rows) { return py::make_tuple(rows.count(), rows.terms(), rows.targets()); })
+      .def_property_readonly(
+          "shape",
+          [](const Rows& rows) { return py::make_tuple(rows.count(), rows.terms(), rows.targets()); })
       .def("sample", &sample_rows, py::keep_alive<0, 1>());
 
   module.def(
       "pointwise_rows",
       [](const Program& program, const py::sequence& segments, int order, Index half_width,
          Index degree) -> std::unique_ptr<Rows> {
-        return std::make_unique<PointwiseRows>(program, segments_of(segments), order, stencil_of(half_width, degree));
+        return std::make_unique<PointwiseRows>(program, segments_of(segments), order,
+                                               stencil_of(half_width, degree));
       },
       py::keep_alive<0, 1>(), py::keep_alive<0, 2>());
 
-  module.def("differentiate", [](py::handle fields, Index half_width, Index degree, int derivative, int threads) {
-    const Segment segment = segment_of(fields);
-    const Stencil stencil = stencil_of(half_width, degree);
-    if (!stencil.present() || derivative < 1 || derivative > 2) throw py::value_error("expected derivative 1 or 2");
-    py::array_t<double, py::array::f_style> result({segment.end - segment.begin, segment.x.columns});
-    auto out = Matrix::Map(result.mutable_data(), result.shape(0), result.shape(1));
-    run_released(threads, [&](Execution& execution) { differentiate(segment, stencil, derivative, out, execution); });
-    return result;
-  });
+  module.def(
+      "differentiate", [](py::handle fields, Index half_width, Index degree, int derivative, int threads) {
+        const Segment segment = segment_of(fields);
+        const Stencil stencil = stencil_of(half_width, degree);
+        if (!stencil.present() || derivative < 1 || derivative > 2)
+          throw py::value_error("expected derivative 1 or 2");
+        py::array_t<double, py::array::f_style> result({segment.end - segment.begin, segment.x.columns});
+        auto out = Matrix::Map(result.mutable_data(), result.shape(0), result.shape(1));
+        run_released(threads, [&](Execution& execution) {
+          differentiate(segment, stencil, derivative, out, execution);
+        });
+        return result;
+      });
 
   module.def("non_finite_rows", [](py::handle array, Index most, int threads) {
     const Table table = table_of(array);
-    const auto rows = run_released(threads, [&](Execution& execution) { return non_finite_rows(table, most, execution); });
+    const auto rows =
+        run_released(threads, [&](Execution& execution) { return non_finite_rows(table, most, execution); });
     return py::array_t<Index>(std::ssize(rows), rows.data());
   });
   module.def("is_even_grid", [](py::handle times, double tolerance, int threads) {
     const Table table = times_of(times);
-    return run_released(threads, [&](Execution& execution) { return is_even_grid(table, tolerance, execution); });
+    return run_released(threads,
+                        [&](Execution& execution) { return is_even_grid(table, tolerance, execution); });
   });
   module.def("first_unordered_row", [](py::handle times) { return first_unordered_row(times_of(times)); });
   module.def("rows_after_gaps", [](py::handle times) { return rows_after_gaps(times_of(times)); });

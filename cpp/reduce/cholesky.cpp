@@ -8,8 +8,8 @@
 namespace fastsindy {
 namespace {
 
-// Entry (i, j) of the result needs the inner product of columns i and j above row i. Rows are finished a stripe
-// at a time, so that nearly all of it is a tile of products over whole packs.
+// Entry (i, j) of the result needs the inner product of columns i and j above row i. Rows are finished a
+// stripe at a time, so that nearly all of it is a tile of products over whole packs.
 constexpr Index kStripeRows = 8;
 constexpr int kStripeLeft = 4;
 constexpr int kStripeRight = kRegisters == 32 ? 4 : 2;
@@ -25,11 +25,13 @@ void solve_stripe(Matrix& a, Index top, Index first, const Vector& reciprocals) 
   for (Index i = 0; i < kStripeRows; ++i) left[i] = &a(0, top + std::min(i, height - 1));
   for (Index c = 0; c < Columns; ++c) right[c] = &a(0, first + c);
   double known[kStripeRows][Columns];
-  for (Index i = 0; i < kStripeRows; i += kStripeLeft) inner_products<kStripeLeft, Columns>(left + i, right, top, known[i]);
+  for (Index i = 0; i < kStripeRows; i += kStripeLeft)
+    inner_products<kStripeLeft, Columns>(left + i, right, top, known[i]);
   for (Index i = 0; i < height; ++i) {
     double entries[Columns];
     FASTSINDY_UNROLL
-    for (Index c = 0; c < Columns; ++c) entries[c] = (a(top + i, first + c) - known[i][c]) * reciprocals[top + i];
+    for (Index c = 0; c < Columns; ++c)
+      entries[c] = (a(top + i, first + c) - known[i][c]) * reciprocals[top + i];
     for (Index below = i + 1; below < height; ++below) {
       const double coupling = left[below][top + i];
       FASTSINDY_UNROLL
@@ -75,7 +77,8 @@ bool cholesky_in_place(Matrix& products, Execution& execution) {
     const auto operations = static_cast<double>(4 * rest * kBandRows * band_end);
     execution.parallel_for(ceil_div(rest, kTaskColumns), operations, [&](Index task) {
       const Index first = band_end + task * kTaskColumns;
-      solve_stripes(products, band, band_end, first, std::min(first + kTaskColumns, products.cols()), reciprocals);
+      solve_stripes(products, band, band_end, first, std::min(first + kTaskColumns, products.cols()),
+                    reciprocals);
     });
   }
   return true;

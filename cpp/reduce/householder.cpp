@@ -15,8 +15,8 @@ constexpr int kPanelColumns = kRegisters == 32 ? 4 : 2;  // updated at once, eac
 // What is left of a column in range is rounding error long before its square is this small.
 constexpr double kNegligibleSquare = 1e-280;
 
-// Reflection i of a panel is I − scale[i]·v vᵀ, where v is head[i] in one row of the triangle and tail[i] in the
-// block. That row then changes sign, which keeps the diagonal positive, so that head never cancels.
+// Reflection i of a panel is I − scale[i]·v vᵀ, where v is head[i] in one row of the triangle and tail[i] in
+// the block. That row then changes sign, which keeps the diagonal positive, so that head never cancels.
 struct Panel {
   double* row[kPanelWidth];
   const double* tail[kPanelWidth];
@@ -25,7 +25,8 @@ struct Panel {
   double overlap[kPanelWidth][kPanelWidth];  // tail[i]·tail[j], for j < i
 };
 
-// Applies the panel's reflections [from, from + Width) to the columns [first, first + Columns), in two passes.
+// Applies the panel's reflections [from, from + Width) to the columns [first, first + Columns), in two
+// passes.
 template <int Width, int Columns>
 void reflect(const Panel& panel, int from, double* const* block, Index first, Index rows) {
   double step[Width][Columns];
@@ -49,7 +50,8 @@ void reflect(const Panel& panel, int from, double* const* block, Index first, In
   std::copy_n(panel.tail + from, Width, tails);
   std::copy_n(block + first, Columns, columns);
   FASTSINDY_UNROLL
-  for (int k = 0; k < Width * Columns; ++k) steps[k / Columns][k % Columns] = Pack::all(step[k / Columns][k % Columns]);
+  for (int k = 0; k < Width * Columns; ++k)
+    steps[k / Columns][k % Columns] = Pack::all(step[k / Columns][k % Columns]);
   for (Index row = 0; row < rows; row += kLanes) {
     Pack tail[Width];
     FASTSINDY_UNROLL

@@ -7,8 +7,8 @@
 
 namespace fastsindy {
 
-// The factor of all the rows folded so far. Squares are taken as they come, so each column's norm must be 0 or
-// lie between kSmallestNorm and kLargestNorm.
+// The factor of all the rows folded so far. Squares are taken as they come, so each column's norm must be 0
+// or lie between kSmallestNorm and kLargestNorm.
 class Triangle {
  public:
   Triangle(Index terms, Index targets);

@@ -56,7 +56,8 @@ Factor merge(std::span<const Factor> factors, const Vector& weights, Execution& 
   Vector peaks = Vector::Zero(terms + targets);
   for (Index i = 0; i < weights.size(); ++i) {
     const Factor& part = factors[i];
-    if (part.terms() != terms || part.targets() != targets) throw std::invalid_argument("factors differ in shape");
+    if (part.terms() != terms || part.targets() != targets)
+      throw std::invalid_argument("factors differ in shape");
     peaks = peaks.cwiseMax(std::sqrt(weights[i]) * column_peaks(part.r));
     peaks.tail(targets) = peaks.tail(targets).cwiseMax(std::sqrt(weights[i]) * part.residual);
   }
@@ -80,7 +81,8 @@ Factor merge(std::span<const Factor> factors, const Vector& weights, Execution& 
 }
 
 Factor factorize(const MatrixView& rows, Index terms, Execution& execution) {
-  if (rows.rows() == 0 || terms < 1 || terms > rows.cols()) throw std::invalid_argument("expected rows and terms");
+  if (rows.rows() == 0 || terms < 1 || terms > rows.cols())
+    throw std::invalid_argument("expected rows and terms");
   const Vector scales = unit_scales(column_peaks(rows));
   Triangle triangle(terms, rows.cols() - terms);
   fold_matrix(triangle, rows, scales, false, execution);

@@ -30,7 +30,8 @@ std::vector<Factors> factors_of_terms(const Program& program) {
   for (const Instruction& step : program.code()) {
     if (step.op == Op::kConstant && step.constant == 1) {
       of_slot[slot].clear();
-    } else if (step.op == Op::kMultiply && of_slot[step.left].size() + of_slot[step.right].size() <= kMostFactors) {
+    } else if (step.op == Op::kMultiply &&
+               of_slot[step.left].size() + of_slot[step.right].size() <= kMostFactors) {
       multiply(of_slot[step.left], of_slot[step.right], of_slot[slot]);
     }
     ++slot;
@@ -41,8 +42,8 @@ std::vector<Factors> factors_of_terms(const Program& program) {
 }
 
 // Sets pair(i, j), for i ≤ j, to left + right·width for the two columns that stand for that product: sort its
-// factors, and cut off the last `degree` of them. Equal products get the same pair, and in a polynomial library
-// the pairs form one full rectangle for each variable.
+// factors, and cut off the last `degree` of them. Equal products get the same pair, and in a polynomial
+// library the pairs form one full rectangle for each variable.
 void share_equal_products(const std::vector<Factors>& factors, Index degree, Eigen::MatrixXi& pair) {
   std::unordered_map<std::u32string_view, int> term_of;
   for (int k = 0; k < std::ssize(factors); ++k) term_of.emplace(factors[k], k);
@@ -77,7 +78,8 @@ void add_tiles(const Columns& lefts, const Columns& rights, std::vector<Tile>& t
 std::vector<Tile> cover(const std::vector<Columns>& partners) {
   Columns order(partners.size());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return partners[a].size() > partners[b].size(); });
+  std::stable_sort(order.begin(), order.end(),
+                   [&](int a, int b) { return partners[a].size() > partners[b].size(); });
   std::vector<Tile> tiles;
   Index band_start = 0;
   Index groups = 0;
@@ -136,7 +138,8 @@ MomentPlan::MomentPlan(const Program* program, Index terms, Index targets) : ter
   lane_wise = products * Index{sizeof(Pack)} <= kMostLaneWiseBytes;
   for (const Tile& tile : tiles) {
     for (int a = 0; a < tile.left_count; ++a) {
-      for (int b = 0; b < tile.right_count; ++b) of_pair(tile.left[a], tile.right[b]) = static_cast<int>(sums++);
+      for (int b = 0; b < tile.right_count; ++b)
+        of_pair(tile.left[a], tile.right[b]) = static_cast<int>(sums++);
     }
     if (!lane_wise) sums = round_up(sums, kLanes);
   }

@@ -30,11 +30,11 @@ struct MomentPlan {
   Index targets;
   Index degree = 1;  // the most factors in a term
   std::vector<Tile> tiles;
-  // A small plan keeps every sum as a pack, and adds its lanes at the end. A large one would not fit the cache
-  // that way, and adds them after each block.
+  // A small plan keeps every sum as a pack, and adds its lanes at the end. A large one would not fit the
+  // cache that way, and adds them after each block.
   bool lane_wise;
   Index products = 0;  // multiply-adds for each row
-  Index sums = 0;      // the tiles' sums one after another, each tile's padded to whole packs unless lane_wise
+  Index sums = 0;  // the tiles' sums one after another, each tile's padded to whole packs unless lane_wise
   // The position among the sums of column i times column j, for i ≤ j, where i is a term or i == j.
   Eigen::MatrixXi position;
 };

@@ -48,7 +48,8 @@ Index Moments::block_rows(const MomentPlan& /*plan*/) { return kChainLength * kL
 // The worst case of the short chains is several times this, but needs every rounding to fall the same way.
 // Sums of one repeated value, which come closest, stay below half of it.
 double Moments::relative_error(const MomentPlan& plan) {
-  const double roundings = 10 + static_cast<double>(plan.degree) + std::sqrt(static_cast<double>(plan.terms)) / 4;
+  const double roundings =
+      10 + static_cast<double>(plan.degree) + std::sqrt(static_cast<double>(plan.terms)) / 4;
   return roundings * std::numeric_limits<double>::epsilon();
 }
 
@@ -58,7 +59,8 @@ void Moments::add(std::span<double* const> columns, Index rows) {
   const auto& kernels = kKernels[plan_.lane_wise ? 1 : 0];
   double* sums = recent_.data();
   for (const Tile& tile : plan_.tiles) {
-    sums = kernels[(tile.left_count - 1) * kTileRight + tile.right_count - 1](tile, columns.data(), rows, sums);
+    sums =
+        kernels[(tile.left_count - 1) * kTileRight + tile.right_count - 1](tile, columns.data(), rows, sums);
   }
   if (++blocks_ % kRecentBlocks != 0) return;
   for (Index k = 0; k < total_.size(); k += kLanes) {  // Kahan's compensated sum

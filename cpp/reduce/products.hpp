@@ -25,7 +25,8 @@ EIGEN_ALWAYS_INLINE void lane_products(const double* const* left, const double* 
     for (int b = 0; b < Right; ++b) {
       const Pack y = in_register(Pack::load(right[b] + row));
       FASTSINDY_UNROLL
-      for (int a = 0; a < Left; ++a) copies[copy][a * Right + b] = multiply_add(x[a], y, copies[copy][a * Right + b]);
+      for (int a = 0; a < Left; ++a)
+        copies[copy][a * Right + b] = multiply_add(x[a], y, copies[copy][a * Right + b]);
     }
   };
   Index row = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "reduce/cholesky.hpp"
 #include "reduce/householder.hpp"
@@ -33,17 +34,20 @@ void for_each_block(const Rows& rows, Index share, Index shares, Index block_row
     }
     consume(columns, first, padded);
     unreported += count;
-    if (static_cast<double>(unreported) > rows_per_checkpoint) execution.checkpoint(std::exchange(unreported, 0));
+    if (static_cast<double>(unreported) > rows_per_checkpoint)
+      execution.checkpoint(std::exchange(unreported, 0));
   }
 }
 
 // Several shares a thread even out cores of unequal speed, where a share's own triangle or sums cost little.
 Index share_count(const Rows& rows, double operations, const Execution& execution) {
-  const Index threads = std::min<Index>(execution.threads_for(operations), 1 + rows.count() / (2 * rows.terms()));
+  const Index threads =
+      std::min<Index>(execution.threads_for(operations), 1 + rows.count() / (2 * rows.terms()));
   if (threads == 1) return 1;
   constexpr Index kRowsPerTerm = 512;
   constexpr Index kLeastRows = Index{32} * 1024;
-  return threads * std::clamp<Index>(rows.count() / threads / (kRowsPerTerm * rows.terms() + kLeastRows), 1, 8);
+  return threads *
+         std::clamp<Index>(rows.count() / threads / (kRowsPerTerm * rows.terms() + kLeastRows), 1, 8);
 }
 
 double operations_for(const Rows& rows, Index products) {
@@ -64,7 +68,8 @@ Vector survey(const Rows& rows, Execution& execution) {
                      peaks[j] = std::max(peaks[j], values.abs().maxCoeff());
                      if ((values * 0.0).sum() == 0) continue;
                      const Index row = std::find_if_not(columns[j], columns[j] + count,
-                                                        [](double x) { return std::isfinite(x); }) - columns[j];
+                                                        [](double x) { return std::isfinite(x); }) -
+                                       columns[j];
                      if (row < bad_row) {
                        bad_row = row;
                        bad_column = j;
@@ -134,8 +139,9 @@ std::optional<Factor> reduce_by_moments(const Rows& rows, const MomentPlan& plan
   std::vector<Vector> shares(share_count(rows, operations, execution));
   execution.parallel_for(std::ssize(shares), operations, [&](Index share) {
     Moments moments(plan);
-    for_each_block(rows, share, std::ssize(shares), Moments::block_rows(plan), execution,
-                   [&](std::span<double* const> columns, Index /*first*/, Index count) { moments.add(columns, count); });
+    for_each_block(
+        rows, share, std::ssize(shares), Moments::block_rows(plan), execution,
+        [&](std::span<double* const> columns, Index /*first*/, Index count) { moments.add(columns, count); });
     shares[share] = moments.sums();
   });
   for (std::size_t gap = 1; gap < shares.size(); gap *= 2) {  // in pairs, so that many threads add no error

@@ -14,7 +14,8 @@ namespace fastsindy {
 
 // A column of [Θ | Y] holds NaN or infinity in `row`, or its norm overflows and `row` is negative.
 struct NonFiniteEntry : std::runtime_error {
-  NonFiniteEntry(Index row, Index column) : std::runtime_error("an entry is not finite"), row(row), column(column) {}
+  NonFiniteEntry(Index row, Index column)
+      : std::runtime_error("an entry is not finite"), row(row), column(column) {}
   Index row;
   Index column;
 };

@@ -45,7 +45,8 @@ class PointwiseRows::Reader final : public RowReader {
   std::vector<double*> columns_;
 };
 
-PointwiseRows::PointwiseRows(const Program& program, std::vector<Segment> segments, int order, Stencil stencil)
+PointwiseRows::PointwiseRows(const Program& program, std::vector<Segment> segments, int order,
+                             Stencil stencil)
     : program_(program), segments_(std::move(segments)), order_(order), stencil_(stencil) {
   check_variables(program, segments_, order, stencil);
   const auto targets_of = [&](const Segment& segment) {

@@ -13,7 +13,9 @@ constexpr Index kRunRows = 4;
 class SampleReader final : public RowReader {
  public:
   SampleReader(const Rows& source, Index spacing, Index capacity)
-      : source_(source.reader(kRunRows)), spacing_(spacing), block_(capacity, source.terms() + source.targets()) {
+      : source_(source.reader(kRunRows)),
+        spacing_(spacing),
+        block_(capacity, source.terms() + source.targets()) {
     for (Index j = 0; j < block_.columns(); ++j) columns_.push_back(block_.column(j));
   }
 
@@ -38,7 +40,8 @@ class SampleReader final : public RowReader {
 
 class SampledRows final : public Rows {
  public:
-  SampledRows(const Rows& source, Index count) : source_(source), runs_(std::min(count, source.count()) / kRunRows) {}
+  SampledRows(const Rows& source, Index count)
+      : source_(source), runs_(std::min(count, source.count()) / kRunRows) {}
 
   Index count() const override { return runs_ * kRunRows; }
   Index terms() const override { return source_.terms(); }

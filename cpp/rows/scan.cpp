@@ -44,7 +44,8 @@ std::vector<Index> non_finite_rows(const Table& table, Index most, Execution& ex
 
 bool is_even_grid(const Table& times, double tolerance, Execution& execution) {
   const double start = times(0, 0);
-  const double step = (times(times.rows - 1, 0) - start) / static_cast<double>(std::max<Index>(times.rows - 1, 1));
+  const double step =
+      (times(times.rows - 1, 0) - start) / static_cast<double>(std::max<Index>(times.rows - 1, 1));
   const Eigen::ArrayXd ramp = Eigen::ArrayXd::LinSpaced(kScanRows, 0, kScanRows - 1) * step;
   std::atomic<bool> even = true;
   scan_blocks(times, execution, [&](Index /*task*/, Index first, const auto& block) {

@@ -16,7 +16,7 @@ struct Segment {
   Table u;
   Table target;
   Table weight;
-  Table times;  // from any origin; absent on an even grid
+  Table times;       // from any origin; absent on an even grid
   double start = 0;  // the time of row 0
   double step = 1;
   Index begin = 0;

@@ -4,11 +4,14 @@
 
 namespace fastsindy {
 
-void check_variables(const Program& program, const std::vector<Segment>& segments, int order, Stencil stencil) {
-  if (segments.empty() || order < 1 || order > 2) throw std::invalid_argument("expected segments, of order 1 or 2");
+void check_variables(const Program& program, const std::vector<Segment>& segments, int order,
+                     Stencil stencil) {
+  if (segments.empty() || order < 1 || order > 2)
+    throw std::invalid_argument("expected segments, of order 1 or 2");
   const Index states = segments.front().x.columns;
   for (const Segment& segment : segments) {
-    const bool has_velocity = segment.velocity.present() ? segment.velocity.columns == states : stencil.present();
+    const bool has_velocity =
+        segment.velocity.present() ? segment.velocity.columns == states : stencil.present();
     if (segment.x.columns != states || order * states + segment.u.columns + 1 != program.variables() ||
         (order == 2 && !has_velocity)) {
       throw std::invalid_argument("a segment does not hold the variables of the terms");

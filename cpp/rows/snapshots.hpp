@@ -10,7 +10,8 @@ namespace fastsindy {
 
 // Throws std::invalid_argument unless the segments' tables are exactly the program's variables. With
 // order == 2, velocities that a segment lacks need a stencil.
-void check_variables(const Program& program, const std::vector<Segment>& segments, int order, Stencil stencil);
+void check_variables(const Program& program, const std::vector<Segment>& segments, int order,
+                     Stencil stencil);
 
 // One thread's slots for a program, filled from segments up to `capacity` snapshots at a time.
 class Snapshots {

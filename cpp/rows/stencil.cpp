@@ -142,7 +142,8 @@ void differentiate(const Segment& segment, Stencil stencil, int derivative, Eige
   execution.parallel_for(ceil_div(rows, kTaskRows), operations, [&](Index task) {
     StencilWindow window(stencil, states, std::min(rows, kBlockRows));
     Block block(std::min(rows, kBlockRows), states);
-    for (Index first = task * kTaskRows; first < std::min(rows, (task + 1) * kTaskRows); first += kBlockRows) {
+    for (Index first = task * kTaskRows; first < std::min(rows, (task + 1) * kTaskRows);
+         first += kBlockRows) {
       execution.checkpoint();
       const Index count = std::min(kBlockRows, rows - first);
       window.load(segment, segment.begin + first, count);

@@ -13,7 +13,7 @@ class CoarseFactorError(ValueError):
     def __str__(self) -> str:
         return (
             f"the stored factor was summed the fast way and is too coarse to prove {self.args[0]}; "
-            "fit again from the data, or with reduction='householder' to store a factor that serves any optimizer"
+            "fit again from the data, or with reduction='householder' for a factor that needs no proof"
         )
 
 

@@ -2,6 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
+from fastsindy.data.segment import Segment
 from fastsindy.types import Array, Floats
 
 lanes: int
@@ -38,7 +42,9 @@ class Rows:
 def pointwise_rows(
     program: Program, segments: Sequence[Segment], order: int, half_width: int, degree: int, /
 ) -> Rows: ...
-def differentiate(segment: Segment, half_width: int, degree: int, derivative: int, threads: int, /) -> Array: ...
+def differentiate(
+    segment: Segment, half_width: int, degree: int, derivative: int, threads: int, /
+) -> Array: ...
 def non_finite_rows(array: Floats, most: int, threads: int, /) -> NDArray[np.intp]: ...
 def is_even_grid(times: Floats, tolerance: float, threads: int, /) -> bool: ...
 def first_unordered_row(times: Floats, /) -> int: ...

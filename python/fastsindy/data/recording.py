@@ -77,8 +77,8 @@ def times_per_trajectory(t: Any, tables: Sequence[Floats]) -> Sequence[Any]:
     if len(numbers) != count:
         if not shared:
             raise ValueError(
-                f"x holds {count} trajectories, so t must be one step, a list of {count} steps or time vectors, "
-                f"or times that suit every trajectory, but has shape {numbers.shape}"
+                f"x holds {count} trajectories, so t must be one step, a list of {count} steps or time "
+                f"vectors, or times that suit every trajectory, but has shape {numbers.shape}"
             )
         return [numbers] * count
     if not shared or count == 1 or not (np.diff(numbers.ravel()) > 0).all():

@@ -33,7 +33,9 @@ def read_grid(t: Any, rows: int, name: str, threads: int) -> Grid:
 
 def _grid_of_times(numbers: np.ndarray[Any, Any], rows: int, name: str, threads: int) -> Grid:
     if numbers.shape not in ((rows,), (rows, 1)):
-        raise ValueError(f"{name} must be a step or {rows} times, one for each row of x, but has shape {numbers.shape}")
+        raise ValueError(
+            f"{name} must be a step or {rows} times, one for each row of x, but has shape {numbers.shape}"
+        )
     numbers = numbers.reshape(rows)
     start = float(numbers[0])
     if numbers.dtype.kind in "iu" and abs(start) > _EXACT_INTEGERS / 2:  # a clock's nanoseconds, say

@@ -18,7 +18,7 @@ class Factor:
     rows: int
     independent_rows: float  # fewer than `rows` where rows overlap, as weak-form windows do
     noise: "Factor | None" = None  # the factor of the same rows' noise alone, where it can be estimated
-    parts: "tuple[Factor, ...]" = ()  # of consecutive stretches, each with its own noise; they merge to this one
+    parts: "tuple[Factor, ...]" = ()  # of consecutive stretches, each with its noise; they merge to this
 
     @property
     def n_terms(self) -> int:

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Generic, NamedTuple, TypeVar
+from typing import TypeVar
 
 from fastsindy._native import core
 from fastsindy.data.segment import Segment
@@ -54,7 +54,7 @@ class Reduction:
         return self._noise is None and self.rows >= width and self.rows * width**2 > _CHEAP_REFLECTIONS
 
     def foresee(self) -> Factor | None:
-        """What `by_moments` will roughly give, from a sample, with an error bound that errs on the low side."""
+        """What `by_moments` will roughly give, from a sample, with an error bound on the low side."""
         factor = self._sum(self._rows.sample(self._sample_size()), self.independent_rows)
         return factor and replace(factor, error=factor.error / _SAMPLE_LENIENCE)
 
