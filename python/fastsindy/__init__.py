@@ -1,17 +1,26 @@
 """Recovers the governing equations of a system from measurements (SINDy)."""
 
 from fastsindy.config import __version__, show_config
+from fastsindy.constraints.kinds import Bound, Fix, Keep, Linear, Only, Without
 from fastsindy.errors import CoarseFactorError, DependentTermsWarning
+from fastsindy.optimizers.stlsq import STLSQ
 from fastsindy.terms.fourier import FourierLibrary
 from fastsindy.terms.polynomial import PolynomialLibrary
 from fastsindy.terms.written import TermLibrary
 
 __all__ = [
+    "STLSQ",
+    "Bound",
     "CoarseFactorError",
     "DependentTermsWarning",
+    "Fix",
     "FourierLibrary",
+    "Keep",
+    "Linear",
+    "Only",
     "PolynomialLibrary",
     "TermLibrary",
+    "Without",
     "__version__",
     "show_config",
 ]

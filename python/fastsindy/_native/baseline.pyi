@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from fastsindy.constraints.resolved import ResolvedConstraints
 from fastsindy.data.segment import Segment
+from fastsindy.optimizers.problem import Problem
 from fastsindy.types import Array, Floats
 
 lanes: int
@@ -71,5 +73,10 @@ def merge(factors: Sequence[tuple[Array, Array, Array]], weights: Array, /) -> t
 def factorize(rows: Array, terms: int, /) -> tuple[Array, Array, Array]: ...
 
 # Optimizers
+
+def limits_can_be_met(constraints: ResolvedConstraints) -> bool: ...
+def stlsq(
+    problem: Problem, threshold: float | Array, relative: bool, ridge: float, most_rounds: int
+) -> tuple[Array, list[int]]: ...
 
 # Simulation

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from fastsindy.constraints.resolved import Names, ResolvedConstraints, resolve
 from fastsindy.formulations.base import TargetQuality
 from fastsindy.reduce.factor import Factor
 from fastsindy.types import Array
@@ -19,6 +20,14 @@ class Problem:
     constraints: Sequence[Any]
     quality: TargetQuality
     threads: int
+    _resolved: ResolvedConstraints | None = None
+
+    def resolved_constraints(self) -> ResolvedConstraints | None:
+        """The constraints as arrays, or None if there are none. Found once, and copies share the result."""
+        if self._resolved is None and self.constraints:
+            names = Names(self.equation_names, self.term_names, self.find_term)
+            self._resolved = resolve(self.constraints, names)
+        return self._resolved
 
 
 @dataclass(slots=True)

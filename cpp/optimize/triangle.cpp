@@ -1,0 +1,112 @@
+#include "optimize/triangle.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace fastsindy {
+namespace {
+
+// Below this many terms or right-hand sides, packing for Eigen's blocked solver costs more than it saves.
+constexpr Index kBlockedSolveTerms = 24;
+constexpr Index kBlockedSolveTargets = 4;
+constexpr Index kInverseBlock = 64;
+
+void substitute_back(const Matrix& r, Eigen::Ref<Vector> b) {
+  for (Index j = b.size() - 1; j >= 0; --j) {
+    b[j] /= r(j, j);
+    b.head(j) -= b[j] * r.col(j).head(j);
+  }
+}
+
+// Solves with the leading corner of r that has b's height.
+void solve_corner(const Matrix& r, Eigen::Ref<Matrix> b) {
+  if (b.rows() >= kBlockedSolveTerms && b.cols() >= kBlockedSolveTargets) {
+    r.topLeftCorner(b.rows(), b.rows()).triangularView<Eigen::Upper>().solveInPlace(b);
+  } else {
+    for (Index j = 0; j < b.cols(); ++j) substitute_back(r, b.col(j));
+  }
+}
+
+// At least the 1-norm of each row of r⁻¹: back substitution in which nothing cancels.
+Vector comparison_row_sums(const Matrix& r) {
+  Vector sums = Vector::Ones(r.cols());
+  for (Index j = r.cols() - 1; j >= 0; --j) {
+    sums[j] /= std::abs(r(j, j));
+    sums.head(j) += sums[j] * r.col(j).head(j).cwiseAbs();
+  }
+  return sums;
+}
+
+}  // namespace
+
+void Triangle::solve_in_place(Eigen::Ref<Matrix> b) const { solve_corner(r, b); }
+
+Matrix Triangle::inverse() const {
+  Matrix result = Matrix::Identity(size(), size());
+  const Index block = size() < kBlockedSolveTerms ? 1 : kInverseBlock;
+  for (Index start = 0; start < size(); start += block) {
+    const Index end = std::min(start + block, size());
+    solve_corner(r, result.block(0, start, end, end - start));
+  }
+  return result;
+}
+
+Vector Triangle::inverse_gram_times_error(Sharpness sharpness) const {
+  if (sharpness != Sharpness::kComparison && inverse_.size() == 0) inverse_ = inverse();
+  if (sharpness == Sharpness::kEntrywise) {
+    const Matrix inverse_gram = inverse_ * inverse_.transpose();
+    return inverse_gram.cwiseAbs().lazyProduct(error);
+  }
+  // With w the norms of r⁻¹'s rows, |G⁻¹|_ij ≤ w_i w_j. The same bound holds over any convex set, because
+  // there the change δ has δᵀGδ ≤ (e·|δ|)(e·|ξ| + e_y), and |δ_i|² ≤ w_i² δᵀGδ.
+  Vector w = sharpness == Sharpness::kComparison ? comparison_row_sums(r) : inverse_.rowwise().norm();
+  w *= w.dot(error);
+  return w;
+}
+
+const Vector& Triangle::sensitivity(Sharpness sharpness) const {
+  const auto level = static_cast<std::size_t>(sharpness);
+  const std::lock_guard lock(mutex_);
+  if (!known_[level]) {
+    Vector first_order = inverse_gram_times_error(sharpness);
+    const double feedback = first_order.dot(error);
+    if (feedback < 0.5) sensitivity_[level] = std::move(first_order /= 1 - feedback);
+    known_[level] = true;
+  }
+  return sensitivity_[level];
+}
+
+void Triangle::prove_rank() const {
+  if (error.isZero(0)) return;
+  for (const Sharpness sharpness : {Sharpness::kComparison, Sharpness::kDiagonal, Sharpness::kEntrywise}) {
+    if (sensitivity(sharpness).size() > 0) return;
+  }
+  throw CoarseFactor("that the terms are independent");
+}
+
+LeastSquares LeastSquares::on(const Indices& columns, Execution& execution) const {
+  std::vector<ShortColumn> chosen;
+  chosen.reserve(columns.size() + 1);
+  for (const Index column : columns) chosen.push_back(short_column(triangle->r, column, column + 1));
+  chosen.emplace_back(y.data(), y.size());
+  Triangulation qr = triangulate(chosen, std::ssize(columns), 0, execution);
+  if (qr.independent.size() < columns.size()) throw std::invalid_argument("the terms are not independent");
+  Vector error(qr.r.cols());
+  for (Index j = 0; j < error.size(); ++j) error[j] = triangle->error[columns[j]];
+  return {std::make_shared<Triangle>(std::move(qr.r), std::move(error)), qr.y.col(0),
+          std::hypot(residual, qr.residual[0]), y_error};
+}
+
+Vector LeastSquares::solve() const {
+  Vector coefficients = y;
+  substitute_back(triangle->r, coefficients);
+  return coefficients;
+}
+
+double LeastSquares::residual_at(const Vector& coefficients) const {
+  Vector misfit = y;
+  for (Index j = 0; j < size(); ++j) misfit.head(j + 1) -= coefficients[j] * triangle->r.col(j).head(j + 1);
+  return std::hypot(misfit.norm(), residual);
+}
+
+}  // namespace fastsindy

@@ -1,0 +1,1 @@
+"""What the user knows about the coefficients, by name."""

@@ -1,0 +1,45 @@
+"""Sequentially thresholded least squares."""
+
+from numpy.typing import ArrayLike
+
+from fastsindy._native import core
+from fastsindy.optimizers.base import Optimizer
+from fastsindy.optimizers.problem import Problem, Solution
+from fastsindy.optimizers.settings import flag, most_rounds, per_coefficient
+from fastsindy.parameters import real_number
+
+
+class STLSQ(Optimizer):
+    """Fits, drops every coefficient below a threshold, and refits until nothing more is dropped.
+
+    Args:
+        threshold: A number, or an array that broadcasts against the coefficients.
+        alpha: The ridge weight: every fit makes ‖Θξ − y‖² + alpha ‖ξ‖² least.
+        max_iter: The most rounds of dropping and refitting. None runs until the support is stable, and 0 is
+            ordinary least squares.
+        relative: Whether the threshold applies to a term's share of the target, |ξ| ‖θ‖ / ‖y‖.
+    """
+
+    def __init__(
+        self,
+        threshold: ArrayLike = 0.05,
+        alpha: float = 0.0,
+        max_iter: int | None = None,
+        *,
+        relative: bool = False,
+    ) -> None:
+        self.threshold = threshold
+        self.alpha = alpha
+        self.max_iter = max_iter
+        self.relative = relative
+
+    def solve(self, problem: Problem) -> Solution:
+        return Solution(
+            *core.stlsq(
+                problem,
+                per_coefficient(self.threshold, "threshold", problem),
+                flag(self.relative, "relative"),
+                real_number(self.alpha, "alpha"),
+                most_rounds(self.max_iter, least=0),
+            )
+        )
