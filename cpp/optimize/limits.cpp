@@ -76,7 +76,7 @@ class ActiveSet {
     for (const Index j : free) chosen.push_back(short_column(columns, j, heights[j]));
     chosen.push_back(short_column(columns, r.cols(), r.rows()));
     Triangulation qr = triangulate(chosen, std::ssize(free), 0, execution_);
-    Triangle(std::move(qr.r), {}).solve_in_place(qr.y);
+    UnitTriangle(std::move(qr.r), {}).solve_in_place(qr.y);
     Vector misfit = -columns.col(r.cols());
     for (Index i = 0; i < qr.y.rows(); ++i) {
       values_[free[qr.independent[i]]] = qr.y(i, 0);
@@ -172,7 +172,7 @@ bool Limits::can_be_met(Execution& execution) const {
     if (!weights.col(j).isZero(0)) tied.push_back(j);
   }
   const Index size = std::ssize(tied);
-  const LeastSquares nearest_to_zero{std::make_shared<Triangle>(Matrix::Identity(size, size), Vector()),
+  const LeastSquares nearest_to_zero{std::make_shared<UnitTriangle>(Matrix::Identity(size, size), Vector()),
                                      Vector::Zero(size)};
   return solve_within(nearest_to_zero, on(tied), execution).has_value();
 }

@@ -39,9 +39,9 @@ Vector comparison_row_sums(const Matrix& r) {
 
 }  // namespace
 
-void Triangle::solve_in_place(Eigen::Ref<Matrix> b) const { solve_corner(r, b); }
+void UnitTriangle::solve_in_place(Eigen::Ref<Matrix> b) const { solve_corner(r, b); }
 
-Matrix Triangle::inverse() const {
+Matrix UnitTriangle::inverse() const {
   Matrix result = Matrix::Identity(size(), size());
   const Index block = size() < kBlockedSolveTerms ? 1 : kInverseBlock;
   for (Index start = 0; start < size(); start += block) {
@@ -51,7 +51,7 @@ Matrix Triangle::inverse() const {
   return result;
 }
 
-Vector Triangle::inverse_gram_times_error(Sharpness sharpness) const {
+Vector UnitTriangle::inverse_gram_times_error(Sharpness sharpness) const {
   if (sharpness != Sharpness::kComparison && inverse_.size() == 0) inverse_ = inverse();
   if (sharpness == Sharpness::kEntrywise) {
     const Matrix inverse_gram = inverse_ * inverse_.transpose();
@@ -64,7 +64,7 @@ Vector Triangle::inverse_gram_times_error(Sharpness sharpness) const {
   return w;
 }
 
-const Vector& Triangle::sensitivity(Sharpness sharpness) const {
+const Vector& UnitTriangle::sensitivity(Sharpness sharpness) const {
   const auto level = static_cast<std::size_t>(sharpness);
   const std::lock_guard lock(mutex_);
   if (!known_[level]) {
@@ -76,7 +76,7 @@ const Vector& Triangle::sensitivity(Sharpness sharpness) const {
   return sensitivity_[level];
 }
 
-void Triangle::prove_rank() const {
+void UnitTriangle::prove_rank() const {
   if (error.isZero(0)) return;
   for (const Sharpness sharpness : {Sharpness::kComparison, Sharpness::kDiagonal, Sharpness::kEntrywise}) {
     if (sensitivity(sharpness).size() > 0) return;
@@ -93,7 +93,7 @@ LeastSquares LeastSquares::on(const Indices& columns, Execution& execution) cons
   if (qr.independent.size() < columns.size()) throw std::invalid_argument("the terms are not independent");
   Vector error(qr.r.cols());
   for (Index j = 0; j < error.size(); ++j) error[j] = triangle->error[columns[j]];
-  return {std::make_shared<Triangle>(std::move(qr.r), std::move(error)), qr.y.col(0),
+  return {std::make_shared<UnitTriangle>(std::move(qr.r), std::move(error)), qr.y.col(0),
           std::hypot(residual, qr.residual[0]), y_error};
 }
 

@@ -25,9 +25,9 @@ enum class Sharpness : std::uint8_t {
 };
 
 // The independent columns of a problem, of norm 1 at most. Targets and threads share one.
-class Triangle {
+class UnitTriangle {
  public:
-  Triangle(Matrix r, Vector error) : r(std::move(r)), error(std::move(error)) {}
+  UnitTriangle(Matrix r, Vector error) : r(std::move(r)), error(std::move(error)) {}
 
   const Matrix r;      // square and upper triangular, with zeros below the diagonal
   const Vector error;  // e: as in Factor, for these columns
@@ -56,7 +56,7 @@ class Triangle {
 
 // The problem of making ‖rξ − y‖² + residual² least.
 struct LeastSquares {
-  std::shared_ptr<const Triangle> triangle;
+  std::shared_ptr<const UnitTriangle> triangle;
   Vector y;
   double residual = 0;
   double y_error = 0;  // e_y
