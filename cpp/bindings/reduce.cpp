@@ -35,7 +35,7 @@ void register_reduce(py::module_& module) {
         factors.append(arrays_of(std::move(factor)));
       return factors;
     } catch (const NonFiniteEntry& entry) {
-      py::set_error(non_finite, py::make_tuple(entry.row, entry.column));
+      py::set_error(non_finite, py::make_tuple(entry.row, entry.column, entry.value));
       throw py::error_already_set();
     }
   });

@@ -75,7 +75,8 @@ Vector survey(const Rows& rows, Execution& execution) {
                        bad_column = j;
                      }
                    }
-                   if (bad_row < count) throw NonFiniteEntry(first + bad_row, bad_column);
+                   if (bad_row < count)
+                     throw NonFiniteEntry(first + bad_row, bad_column, columns[bad_column][bad_row]);
                  });
   return peaks;
 }
@@ -122,7 +123,7 @@ std::vector<Factor> reduce_by_reflections(const Rows& rows, Index parts, Executi
       factors = reflect_shares(rows, shares, operations, scales, execution);
       const Vector true_norms = column_norms(factors).cwiseQuotient(scales);
       for (Index j = 0; j < scales.size(); ++j) {
-        if (!std::isfinite(2 * true_norms[j])) throw NonFiniteEntry(-1, j);
+        if (!std::isfinite(2 * true_norms[j])) throw NonFiniteEntry(-1, j, true_norms[j]);
       }
       for (Factor& factor : factors) unscale(factor, scales);
     }

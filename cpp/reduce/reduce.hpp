@@ -14,10 +14,11 @@ namespace fastsindy {
 
 // A column of [Θ | Y] holds NaN or infinity in `row`, or its norm overflows and `row` is negative.
 struct NonFiniteEntry : std::runtime_error {
-  NonFiniteEntry(Index row, Index column)
-      : std::runtime_error("an entry is not finite"), row(row), column(column) {}
+  NonFiniteEntry(Index row, Index column, double value)
+      : std::runtime_error("an entry is not finite"), row(row), column(column), value(value) {}
   Index row;
   Index column;
+  double value;
 };
 
 // By Householder reflections, as factors of `parts` consecutive stretches: stretch i starts at row

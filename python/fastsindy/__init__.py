@@ -2,7 +2,10 @@
 
 from fastsindy.config import __version__, show_config
 from fastsindy.constraints.kinds import Bound, Fix, Keep, Linear, Only, Without
-from fastsindy.errors import CoarseFactorError, DependentTermsWarning
+from fastsindy.derivatives.finite_difference import FiniteDifference
+from fastsindy.errors import CoarseFactorError, DependentTermsWarning, NotFittedError
+from fastsindy.models.discrete import DiscreteSINDy
+from fastsindy.models.sindy import SINDy
 from fastsindy.optimizers.stlsq import STLSQ
 from fastsindy.terms.fourier import FourierLibrary
 from fastsindy.terms.polynomial import PolynomialLibrary
@@ -13,12 +16,16 @@ __all__ = [
     "Bound",
     "CoarseFactorError",
     "DependentTermsWarning",
+    "DiscreteSINDy",
+    "FiniteDifference",
     "Fix",
     "FourierLibrary",
     "Keep",
     "Linear",
+    "NotFittedError",
     "Only",
     "PolynomialLibrary",
+    "SINDy",
     "TermLibrary",
     "Without",
     "__version__",

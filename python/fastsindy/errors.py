@@ -1,7 +1,12 @@
 """The exceptions and warnings that callers can catch by name."""
 
 import importlib
+from collections.abc import Sequence
 from types import ModuleType
+
+
+class NotFittedError(ValueError, AttributeError):
+    """There are no coefficients yet."""
 
 
 class CoarseFactorError(ValueError):
@@ -19,6 +24,13 @@ class CoarseFactorError(ValueError):
 
 class DependentTermsWarning(UserWarning):
     """Some terms are combinations of earlier ones on this data, and were given the coefficient 0."""
+
+    @classmethod
+    def about(cls, names: Sequence[str]) -> "DependentTermsWarning":
+        return cls(
+            "on this data these terms are zero or combinations of earlier ones, so their coefficients are 0: "
+            + ", ".join(map(repr, names))
+        )
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

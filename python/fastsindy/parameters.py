@@ -12,18 +12,17 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 
-@functools.cache
-def _defaults(cls: type) -> dict[str, Any]:
-    parameters = inspect.signature(cls).parameters.values()
-    return {each.name: each.default for each in parameters if each.kind is not each.VAR_POSITIONAL}
-
-
 class Configurable:
     """Keeps each constructor argument, unchanged, in an attribute of its name. Values are checked on use."""
 
+    @classmethod
+    @functools.cache
+    def _defaults(cls) -> dict[str, Any]:
+        return {name: parameter.default for name, parameter in inspect.signature(cls).parameters.items()}
+
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The constructor's arguments; with `deep`, those of its parts too, as `part__name`."""
-        settings = {name: getattr(self, name) for name in _defaults(type(self))}
+        settings = {name: getattr(self, name) for name in self._defaults()}
         if deep:
             for name, part in list(settings.items()):
                 if isinstance(part, Configurable):
@@ -34,8 +33,8 @@ class Configurable:
         """Changes arguments by the names that `get_params` gives."""
         for key in sorted(settings, key=lambda key: key.count("__")):
             name, _, inner = key.partition("__")
-            if name not in _defaults(type(self)):
-                known = ", ".join(_defaults(type(self)))
+            if name not in self._defaults():
+                known = ", ".join(self._defaults())
                 raise ValueError(f"{type(self).__name__} has no parameter {name!r}; it has: {known}")
             if not inner:
                 setattr(self, name, settings[key])
@@ -49,7 +48,7 @@ class Configurable:
         changed = (
             f"{name}={value!r}"
             for name, value in self.get_params(deep=False).items()
-            if repr(value) != repr(_defaults(type(self))[name])
+            if repr(value) != repr(self._defaults()[name])
         )
         return f"{type(self).__name__}({', '.join(changed)})"
 
@@ -62,6 +61,13 @@ def whole_number(value: object, name: str, least: int, most: float = math.inf) -
             return number
     allowed = f"of at least {least}" if most == math.inf else f"from {least} to {most}"
     raise ValueError(f"{name} must be a whole number {allowed}, but is {value!r}")
+
+
+def one_of(value: object, name: str, choices: tuple[str, ...]) -> str:
+    """`value` if it is one of the `choices`, or a ValueError that names the argument."""
+    if isinstance(value, str) and value in choices:
+        return value
+    raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, but is {value!r}")
 
 
 def real_number(value: object, name: str, *, positive: bool = False) -> float:

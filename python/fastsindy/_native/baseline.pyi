@@ -56,7 +56,7 @@ def rows_after_gaps(times: Floats, /) -> list[int]: ...
 
 # Reductions
 
-class NonFiniteEntry(ValueError): ...  # its args are the row, or -1 for a norm that overflows, and the column
+class NonFiniteEntry(ValueError): ...  # args: the row (-1 if the norm overflows), the column, the value
 
 class MomentPlan:
     def __init__(self, program: Program | None, terms: int, targets: int, /) -> None: ...

@@ -19,6 +19,8 @@ class Recording(NamedTuple):
     input_columns: tuple[str, ...] | None
     target_name: str
     several: bool  # whether the user gave a list or stack, so that messages need an index
+    timed: bool  # whether the user gave t
+    step: float | None  # t, if that was one number
 
     @property
     def n_states(self) -> int:
@@ -104,7 +106,8 @@ def read_recording(
     threads: int = 1,
 ) -> Recording:
     """`states` and `inputs` are names known from an earlier fit, by which data frames are put in order."""
-    several = is_several(x)
+    several, timed = is_several(x), t is not None
+    t = t if timed else 1.0
     if several:
         if len(x) == 0:
             raise ValueError("x holds no trajectories")
@@ -143,7 +146,8 @@ def read_recording(
         )
         _require_same_widths(segment, segments[0] if segments else segment, tag, target_name)
         segments.append(segment)
-    return Recording(segments, state_columns, input_columns, target_name, several)
+    step = grid.step if timed and isinstance(t, float | int | np.number) else None
+    return Recording(segments, state_columns, input_columns, target_name, several, timed, step)
 
 
 def transposition_hint(table: Floats) -> str:

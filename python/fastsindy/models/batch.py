@@ -1,0 +1,122 @@
+"""The data of one call, taken from segments to a factor, with failures explained in the user's terms."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from fastsindy._native import core
+from fastsindy.data.cutting import cut_at_gaps, cut_out_non_finite
+from fastsindy.data.recording import Recording, transposition_hint
+from fastsindy.data.segment import Segment
+from fastsindy.formulations.base import Formulation
+from fastsindy.reduce.factor import Factor
+from fastsindy.reduce.reduce import Reduction, reduce_and_solve
+from fastsindy.terms.term_set import TermSet
+
+Result = TypeVar("Result")
+
+
+class Batch:
+    """Data is not searched for NaN beforehand: the sums show it, and only then is its row looked up."""
+
+    def __init__(self, recording: Recording, *, omit_nan: bool, cut_gaps: bool, threads: int) -> None:
+        self._recording = recording
+        self._omit_nan = omit_nan
+        self._threads = threads
+        segments = cut_out_non_finite(recording.segments, threads) if omit_nan else recording.segments
+        self._segments = cut_at_gaps(segments, threads) if cut_gaps else segments
+        if not self._segments:
+            raise ValueError("every row of the data holds a NaN or an infinity, so nothing is left to fit")
+
+    @property
+    def snapshots(self) -> int:
+        """How many are in use: all but those left out, once `select` has run."""
+        return sum([len(segment.x) for segment in self._segments])
+
+    @property
+    def omitted(self) -> int:
+        return sum([len(segment.x) for segment in self._recording.segments]) - self.snapshots
+
+    def choose(self, rule: Callable[[Sequence[Segment]], Formulation]) -> Formulation:
+        """The formulation that `rule` picks for this data."""
+        try:
+            return rule(self._segments)
+        except ValueError:
+            self._require_finite()
+            raise
+
+    def select(self, formulation: Formulation) -> None:
+        """Leaves out the pieces between gaps that are too short. A whole trajectory is never left out."""
+        if not formulation.pointwise or formulation.reach is None:
+            self._require_finite()
+        least = formulation.least_length
+        kept = [segment for segment in self._segments if len(segment.x) >= least]
+        if len(kept) == len(self._segments):
+            return
+        self._require_finite()
+        usable = {segment.trajectory for segment in kept}
+        for whole in self._recording.segments:
+            if len(whole.x) < least or not (kept if self._omit_nan else whole.trajectory in usable):
+                found = (
+                    len(whole.x) if len(whole.x) < least else "no stretch that long without a gap or a NaN"
+                )
+                raise ValueError(
+                    f"fitting with {formulation.describe()} needs at least {least} snapshots in a row, "
+                    f"but {self._recording.label('x', whole)} has {found}{transposition_hint(whole.x)}"
+                )
+        self._segments = kept
+
+    def reduce_and_solve(
+        self,
+        formulation: Formulation,
+        terms: TermSet,
+        solve: Callable[[Factor], Result],
+        *,
+        exact: bool,
+        n_parts: int = 0,
+    ) -> Result:
+        reduction = Reduction(formulation, terms.program, self._segments, self._threads)
+        try:
+            return reduce_and_solve(reduction, solve, exact=exact, n_parts=n_parts)
+        except core.NonFiniteEntry as entry:
+            column = entry.args[1]
+        self._require_finite()
+        raise ValueError(self._explain_non_finite(terms, column))
+
+    def _require_finite(self) -> None:
+        if not self._omit_nan:
+            self._recording.require_finite()
+
+    def _explain_non_finite(self, terms: TermSet, column: int) -> str:
+        """For a column of [Θ | Y] that is not finite, though the data is."""
+        if column >= len(terms):
+            return f"the derivative of column {column - len(terms)} of x overflows: rescale x or t"
+        name = terms.names[column]
+        alone = TermSet(terms.variables, [name], [terms.expressions[column]])
+        for segment in self._segments:
+            if found := _first_non_finite(alone, segment):
+                row, value = found
+                place = f"in row {segment.first_row + row} of {self._recording.label('x', segment)}"
+                if np.isnan(value):
+                    return f"the term {name!r} is undefined {place}, which lies outside its domain"
+                return (
+                    f"the term {name!r} overflows or has a pole {place}: rescale the data, or drop the term"
+                )
+        return f"the term {name!r} overflows or is undefined on this data: rescale the data, or drop the term"
+
+
+def _first_non_finite(term: TermSet, segment: Segment) -> tuple[int, float] | None:
+    """The first row where a term is not finite, and its value; velocities are plain differences here."""
+    inputs = 0 if segment.u is None else segment.u.shape[1]
+    order = (len(term.variables) - inputs) // segment.x.shape[1]
+    if order == 2 and len(segment.x) < 3:
+        return None
+    plain = segment._replace(target=segment.x, weight=None)
+    try:
+        rows = core.pointwise_rows(term.program, [plain], order, order - 1, 2 * order - 2)
+        core.reduce_by_reflections(rows, 1, 1, None)
+    except core.NonFiniteEntry as entry:
+        row, _, value = entry.args
+        return (row, value) if row >= 0 else None
+    return None
