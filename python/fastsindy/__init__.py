@@ -7,6 +7,7 @@ from fastsindy.errors import CoarseFactorError, DependentTermsWarning, NotFitted
 from fastsindy.models.discrete import DiscreteSINDy
 from fastsindy.models.sindy import SINDy
 from fastsindy.optimizers.stlsq import STLSQ
+from fastsindy.terms.custom import CustomLibrary
 from fastsindy.terms.fourier import FourierLibrary
 from fastsindy.terms.polynomial import PolynomialLibrary
 from fastsindy.terms.written import TermLibrary
@@ -15,6 +16,7 @@ __all__ = [
     "STLSQ",
     "Bound",
     "CoarseFactorError",
+    "CustomLibrary",
     "DependentTermsWarning",
     "DiscreteSINDy",
     "FiniteDifference",

@@ -70,6 +70,9 @@ class Expression:
     def __pow__(self, other: Operand) -> "Expression":
         return call("pow", self, other)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return rebuilt, (self.op, self.value, self.operands, self.weights)
+
     __radd__ = __add__
     __rmul__ = __mul__
 
