@@ -5,6 +5,7 @@ from fastsindy.constraints.kinds import Bound, Fix, Keep, Linear, Only, Without
 from fastsindy.derivatives.finite_difference import FiniteDifference
 from fastsindy.errors import CoarseFactorError, DependentTermsWarning, NotFittedError
 from fastsindy.models.discrete import DiscreteSINDy
+from fastsindy.models.saving import load
 from fastsindy.models.sindy import SINDy
 from fastsindy.optimizers.stlsq import STLSQ
 from fastsindy.terms.custom import CustomLibrary
@@ -31,5 +32,6 @@ __all__ = [
     "TermLibrary",
     "Without",
     "__version__",
+    "load",
     "show_config",
 ]

@@ -1,6 +1,10 @@
 """What can be done with any fitted model."""
 
+import os
+from typing import Any
+
 from fastsindy.models.fitting import Fittable
+from fastsindy.models.saving import save
 from fastsindy.types import Array
 
 
@@ -14,3 +18,26 @@ class Model(Fittable):
     def get_feature_names(self) -> list[str]:
         """The name of each candidate term."""
         return list(self._fitted().terms.names)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the model as JSON for `fastsindy.load`: all of it or, on any failure, nothing."""
+        save(self, path)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._fit is not None
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import Tags, TargetTags
+
+        return Tags(estimator_type=None, target_tags=TargetTags(required=False))
+
+    def get_metadata_routing(self) -> Any:
+        """Asks scikit-learn's searches to pass each fold's share of the other arguments."""
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        request = MetadataRequest(owner=type(self).__name__)
+        for name in ("t", "x_dot", "u", "x_next", "feature_names", "sample_weight"):
+            request.fit.add_request(param=name, alias=True)
+        for name in ("t", "x_dot", "u", "x_next"):
+            request.score.add_request(param=name, alias=True)
+        return request

@@ -57,7 +57,10 @@ def _require_consistent(model: Fittable, fit: Fit) -> None:
     factors = [fit.factor, *fit.factor.parts]
     for factor in factors + [factor.noise for factor in factors if factor.noise is not None]:
         shapes = factor.r.shape, factor.residual.shape, factor.error.shape
-        if shapes != ((terms, terms + states), (states,), (terms + states,)) or not np.isfinite(factor.r).all():
+        if (
+            shapes != ((terms, terms + states), (states,), (terms + states,))
+            or not np.isfinite(factor.r).all()
+        ):
             raise ValueError("the factor does not go with the terms")
         factor.r = np.asfortranarray(factor.r)
     if fit.solution is not None:

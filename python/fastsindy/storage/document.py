@@ -38,7 +38,9 @@ def read_document(path: str | os.PathLike[str]) -> Any:
         is_ours = isinstance(document, dict) and document.get("format") == FORMAT
         is_intact = is_ours and document.get("sha256") == _checksum(document.get("content"))
     except (ValueError, RecursionError) as error:
-        raise ValueError(f"{name} is damaged, truncated or not a saved model: it is not valid JSON") from error
+        raise ValueError(
+            f"{name} is damaged, truncated or not a saved model: it is not valid JSON"
+        ) from error
     if not is_ours:
         raise ValueError(f"{name} is not a saved fastsindy model")
     version = document.get("version")
