@@ -37,12 +37,11 @@ def _join_parts(factors: Sequence[Factor], n_parts: int, weights: Sequence[float
         for factor, weight in zip(factors, weights, strict=True)
         for part in factor.parts or (factor,)
     ]
-    if len(parts) <= 2 * n_parts:
-        return tuple(parts)
-    # Neighbours share a part when their middles fall into the same one of equally long stretches.
-    rows = np.array([part.rows for part in parts])
-    stretch = (np.cumsum(rows) - rows / 2) * n_parts // rows.sum()
-    edges = [0, *(np.flatnonzero(np.diff(stretch)) + 1), len(parts)]
+    edges, rows = list(range(len(parts) + 1)), [part.rows for part in parts]
+    while len(rows) > 2 * n_parts:  # the two neighbours with the fewest rows become one
+        least = int(np.add(rows[:-1], rows[1:]).argmin())
+        rows[least : least + 2] = [rows[least] + rows[least + 1]]
+        del edges[least + 1]
     return tuple(
         parts[first] if stop == first + 1 else merge(parts[first:stop]) for first, stop in pairwise(edges)
     )

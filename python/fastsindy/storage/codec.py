@@ -16,14 +16,15 @@ class Unsavable(ValueError):
 
 
 def own_subclasses(base: type) -> Iterator[type]:
-    for subclass in base.__subclasses__():
+    subclasses: list[type] = base.__subclasses__()
+    for subclass in subclasses:
         if subclass.__module__.startswith("fastsindy."):
             yield subclass
             yield from own_subclasses(subclass)
 
 
 class Codec:
-    """JSON's own values stand for themselves. Anything else is an object with one key, which names its type."""
+    """JSON's own values stand for themselves. Any other is an object whose one key names its type."""
 
     def __init__(self, classes: Iterator[type]) -> None:
         self._classes = {cls.__name__: cls for cls in classes}
