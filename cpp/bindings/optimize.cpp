@@ -1,6 +1,9 @@
 #include "bindings/optimize.hpp"
 
+#include "optimize/frols.hpp"
 #include "optimize/limits.hpp"
+#include "optimize/sr3.hpp"
+#include "optimize/ssr.hpp"
 #include "optimize/stlsq.hpp"
 
 namespace fastsindy::bindings {
@@ -19,19 +22,29 @@ bool limits_can_be_met(const py::object& resolved) {
   return run_released(1, [&](Execution& execution) { return limits.can_be_met(execution); });
 }
 
-// A number, or an array with an entry for each coefficient.
-std::vector<double> per_coefficient(py::handle values) {
-  if (py::isinstance<py::float_>(values)) return {values.cast<double>()};
-  const auto flat = values.attr("ravel")().cast<Doubles>();
-  return {flat.data(), flat.data() + flat.size()};
+// A float, or an array shaped like Python's coefficients.
+PerCoefficient per_coefficient(py::handle values) {
+  if (py::isinstance<py::float_>(values)) return {Matrix::Constant(1, 1, values.cast<double>())};
+  return {values.attr("T").cast<Matrix>()};
 }
 
-py::tuple bound_stlsq(py::handle source, py::handle threshold, bool relative, double ridge,
-                      Index most_rounds) {
-  const std::vector<double> thresholds = per_coefficient(threshold);
-  return to_python(HeldProblem(source).run([&](const Problem& problem, Execution& execution) {
-    return stlsq(problem, {thresholds, relative, ridge, most_rounds}, execution);
-  }));
+template <class Settings>
+py::tuple solve_with(Solution (*optimizer)(const Problem&, const Settings&, Execution&), py::handle source,
+                     const Settings& settings) {
+  return to_python(HeldProblem(source).run(
+      [&](const Problem& problem, Execution& execution) { return optimizer(problem, settings, execution); }));
+}
+
+// For tasks that spend their time in the core, which lets go of the GIL.
+py::list parallel_map(const py::function& task, Index count, double operations, int threads) {
+  py::list results(count);
+  run_released(threads, [&](Execution& execution) {
+    execution.parallel_for(count, operations, [&](Index i) {
+      const py::gil_scoped_acquire gil;
+      results[i] = task(i);
+    });
+  });
+  return results;
 }
 
 void translate_coarse_factor(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param)
@@ -69,13 +82,32 @@ py::tuple to_python(const Solution& solution) {
   const Matrix& coefficients = solution.coefficients;
   py::array_t<double> transposed({coefficients.cols(), coefficients.rows()});
   std::copy_n(coefficients.data(), coefficients.size(), transposed.mutable_data());
-  return py::make_tuple(std::move(transposed), solution.dependent);
+  return py::make_tuple(std::move(transposed), solution.dependent, solution.fits);
 }
 
 void register_optimize(py::module_& module) {
   py::register_local_exception_translator(&translate_coarse_factor);
   module.def("limits_can_be_met", &limits_can_be_met);
-  module.def("stlsq", &bound_stlsq);
+  module.def("parallel_map", &parallel_map);
+  module.def("stlsq", [](py::handle problem, py::handle threshold, bool relative, double alpha,
+                         bool normalized, Index most_rounds, bool unbias) {
+    return solve_with(stlsq, problem,
+                      {per_coefficient(threshold), relative, {alpha, normalized}, most_rounds, unbias});
+  });
+  module.def("sr3", [](py::handle problem, int power, py::handle weight, double relaxation, bool normalized,
+                       double tolerance, Index most_rounds, bool unbias) {
+    return solve_with(
+        sr3, problem,
+        {power, per_coefficient(weight), relaxation, normalized, tolerance, most_rounds, unbias});
+  });
+  module.def("ssr", [](py::handle problem, bool by_residual, std::optional<double> penalty, double alpha,
+                       bool normalized, Index most_rounds, bool unbias) {
+    return solve_with(ssr, problem, {by_residual, penalty, {alpha, normalized}, most_rounds, unbias});
+  });
+  module.def("frols", [](py::handle problem, std::optional<double> penalty, double rows, Index most_terms,
+                         double alpha, bool normalized) {
+    return solve_with(frols, problem, {penalty, rows, most_terms, {alpha, normalized}});
+  });
 }
 
 }  // namespace fastsindy::bindings

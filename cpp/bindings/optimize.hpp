@@ -29,7 +29,7 @@ class HeldProblem {
   int threads_;
 };
 
-// (coefficients, dependent): the first two fields of Python's Solution.
+// (coefficients, dependent, fits): the first three fields of Python's Solution.
 py::tuple to_python(const Solution& solution);
 
 }  // namespace fastsindy::bindings

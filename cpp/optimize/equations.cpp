@@ -113,17 +113,18 @@ TargetSet independent_terms(const TargetSet& all, const Indices& terms, const Ma
 
 // Appends √ridge·I, and returns what each column was multiplied by to keep unit norm. Each new row goes
 // beside the row of its term, which keeps the columns short.
-Vector add_ridge(TargetSet& set, double ridge, Execution& execution) {
+Vector add_ridge(TargetSet& set, Ridge ridge, Execution& execution) {
   UnitTriangle(set.r, set.term_errors).prove_rank();
   const Index size = set.r.cols();
   Matrix stacked = Matrix::Zero(2 * size, size + set.y.cols());
   Vector shrink(size);
   std::vector<ShortColumn> columns;
   for (Index j = 0; j < size; ++j) {
-    const double norm = std::hypot(set.term_norms[j], std::sqrt(ridge));
+    const double added = std::sqrt(ridge.weight) * (ridge.normalized ? set.term_norms[j] : 1);
+    const double norm = std::hypot(set.term_norms[j], added);
     shrink[j] = set.term_norms[j] / norm;
     for (Index i = 0; i <= j; ++i) stacked(2 * i + 1, j) = set.r(i, j) * shrink[j];
-    stacked(2 * j, j) = std::sqrt(ridge) / norm;
+    stacked(2 * j, j) = added / norm;
     stacked.row(2 * j + 1).tail(set.y.cols()) = set.y.row(j);
     set.term_norms[j] = norm;
     set.term_errors[j] *= shrink[j];
@@ -139,9 +140,9 @@ Vector add_ridge(TargetSet& set, double ridge, Execution& execution) {
 }
 
 // Completes the equations of `targets`, which are the set's columns.
-void share_out(TargetSet set, const Indices& targets, const Problem& problem, double ridge,
+void share_out(TargetSet set, const Indices& targets, const Problem& problem, Ridge ridge,
                std::vector<Equation>& equations, Execution& execution) {
-  const Vector shares = ridge > 0 ? add_ridge(set, ridge, execution) : Vector::Ones(set.r.cols());
+  const Vector shares = ridge.weight > 0 ? add_ridge(set, ridge, execution) : Vector::Ones(set.r.cols());
   const auto triangle = std::make_shared<const UnitTriangle>(std::move(set.r), std::move(set.term_errors));
   triangle->prove_rank();
   Matrix fits = set.y;
@@ -155,15 +156,16 @@ void share_out(TargetSet set, const Indices& targets, const Problem& problem, do
     equation.variables.reserve(set.terms.size());
     for (Index i = 0; i < std::ssize(set.terms); ++i) {
       const bool kept = must_stay(problem.constraints, equation.target * problem.terms() + set.terms[i]);
-      equation.variables.push_back(
-          {equation.target, set.terms[i], equation.norm / set.term_norms[i], shares[i], kept});
+      const double unit = equation.norm / set.term_norms[i];
+      const double scaled = ridge.normalized ? equation.norm * shares[i] : unit;
+      equation.variables.push_back({equation.target, set.terms[i], unit, shares[i], scaled, kept});
     }
   }
 }
 
 }  // namespace
 
-Equations equations_of(const Problem& problem, double ridge, Execution& execution) {
+Equations equations_of(const Problem& problem, Ridge ridge, Execution& execution) {
   Equations equations{std::vector<Equation>(problem.targets()), {}};
   TargetSet all = unit_terms(problem);
   all.y.resize(problem.terms(), problem.targets());

@@ -14,9 +14,10 @@ inline constexpr double kDependenceTolerance = 1e-12;
 struct Variable {
   Index target;
   Index term;
-  double unit;   // a value of 1 is this coefficient in the data's units...
-  double share;  // ...and this share |ξ|‖θ‖/‖y‖ of the target
-  bool kept;     // no optimizer may drop it
+  double unit;    // a value of 1 is this coefficient in the data's units...
+  double share;   // ...and this share |ξ|‖θ‖/‖y‖ of the target...
+  double scaled;  // ...and this coefficient in the terms that the ridge applies to, normalized or not
+  bool kept;      // no optimizer may drop it
 };
 
 struct Equation {
@@ -34,7 +35,7 @@ struct Equations {
   Indices dependent;
 };
 
-// `ridge` adds ridge·‖ξ‖², in the data's units, to every objective. Dependence is judged without it.
-Equations equations_of(const Problem& problem, double ridge, Execution& execution);
+// Dependence is judged without the ridge.
+Equations equations_of(const Problem& problem, Ridge ridge, Execution& execution);
 
 }  // namespace fastsindy

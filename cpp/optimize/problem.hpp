@@ -28,9 +28,27 @@ struct Problem {
   Index targets() const { return residual.size(); }
 };
 
+// Adds weight·‖ξ‖² to every objective: in the data's units, or with ξ the coefficients of unit-norm terms.
+struct Ridge {
+  Ridge(double weight = 0, bool normalized = false) : weight(weight), normalized(normalized) {}
+
+  double weight;
+  bool normalized;
+};
+
+// A setting with one value for all coefficients, or one for each.
+struct PerCoefficient {
+  Matrix values;  // 1 × 1, or terms × targets
+
+  double operator()(Index target, Index term) const {
+    return values.size() == 1 ? values(0) : values(term, target);
+  }
+};
+
 struct Solution {
   Matrix coefficients;  // terms × targets
   Indices dependent;    // terms that some equation dropped as combinations of others, ascending
+  Index fits = 0;       // the most least-squares fits that led to any equation
 };
 
 }  // namespace fastsindy

@@ -25,6 +25,14 @@ void Fit::prove(const char* what, const std::function<bool(const Vector&)>& stan
   throw CoarseFactor(what);
 }
 
+Vector Fit::error() const {
+  if (support.empty() || problem.is_exact()) return Vector::Zero(values.size());
+  const Vector& sensitivity =
+      problem.triangle->sensitivity(limited ? Sharpness::kDiagonal : Sharpness::kEntrywise);
+  if (sensitivity.size() == 0) throw CoarseFactor("that the terms are independent");
+  return sensitivity * noise();
+}
+
 Regression::Regression(std::vector<Equation> members, const Problem& source, Execution& execution)
     : equations(std::move(members)), source_(&source), execution_(&execution) {
   if (equations.size() == 1) {
@@ -63,6 +71,7 @@ void Regression::stack() {
     for (Variable variable : equation.variables) {
       variable.unit /= weight;
       variable.share /= weight;
+      variable.scaled /= weight;
       variables.push_back(variable);
     }
   }
@@ -165,7 +174,9 @@ Fit Regression::refit(const Fit& from, const Indices& support) const {
   if (places.size() == from.support.size()) return from;
   LeastSquares problem = from.problem.on(places, *execution_);
   for (Index& place : places) place = from.support[place];
-  return solve(std::move(places), std::move(problem));
+  Fit fit = solve(std::move(places), std::move(problem));
+  fit.fits = from.fits + 1;
+  return fit;
 }
 
 Fit Regression::fit(const Indices& support) const { return refit(full_fit(), support); }

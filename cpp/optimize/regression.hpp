@@ -30,6 +30,7 @@ struct Fit {
   Vector values;         // one for each of the support, in the units of Variable
   LeastSquares problem;  // on the support
   bool limited = false;  // whether bounds or equalities apply
+  Index fits = 1;        // how many fits led to this one
 
   // The norm of the residual, as a share of the target. Its square is within noise()² of the truth.
   double residual() const { return limited ? problem.residual_at(values) : problem.residual; }
@@ -38,6 +39,9 @@ struct Fit {
   // Calls stands(error) with ever sharper bounds on the error of each value until it returns true, and throws
   // CoarseFactor(what) if it never does. Does nothing on an exact factor.
   void prove(const char* what, const std::function<bool(const Vector&)>& stands) const;
+
+  // The sharpest of those bounds.
+  Vector error() const;
 };
 
 // One equation, or several that equalities couple, stacked so that their squared residuals add up.
@@ -57,6 +61,9 @@ class Regression {
   Fit refit(const Fit& from, const Indices& support) const;
   Fit fit(const Indices& support) const;
 
+  // The fit of this problem, which is on this support and may have a target of the optimizer's making.
+  Fit solve(Indices support, LeastSquares problem) const;
+
   // Writes a fit, and the fixed values, into the columns of these equations, in the data's units.
   void write(const Fit& fit, Matrix& coefficients) const;
 
@@ -64,7 +71,6 @@ class Regression {
   void stack();
   void gather_limits();
   Indices complete(const Fit& from, const Indices& support) const;
-  Fit solve(Indices support, LeastSquares problem) const;
 
   const Problem* source_;
   Execution* execution_;
@@ -75,7 +81,7 @@ class Regression {
 // The regressions of a problem, which are independent of each other. The problem must outlive them.
 class Regressions {
  public:
-  Regressions(const Problem& problem, double ridge, Execution& execution);
+  Regressions(const Problem& problem, Ridge ridge, Execution& execution);
 
   Index size() const { return std::ssize(each_); }
   const Regression& operator[](Index i) const { return each_[i]; }
@@ -93,10 +99,9 @@ class Regressions {
   Indices dependent_;
 };
 
-inline Solution solve_each(const Problem& problem, double ridge, Execution& execution,
-                           const std::function<Fit(const Regression&)>& choose) {
-  const Regressions regressions(problem, ridge, execution);
-  return regressions.solution([&](Index i) { return choose(regressions[i]); });
-}
+// The solution made of choose(regression) for every regression. With `unbias`, the supports chosen under the
+// ridge are fitted again without it.
+Solution solve_each(const Problem& problem, Ridge ridge, Execution& execution,
+                    const std::function<Fit(const Regression&)>& choose, bool unbias = false);
 
 }  // namespace fastsindy

@@ -7,9 +7,6 @@ namespace fastsindy {
 namespace {
 
 constexpr double kCoefficientAccuracy = 1e-9;
-// A term whose share of the target is provably below this is 0 to rounding, whichever way the factor was
-// made, so no method could give it a relative accuracy.
-constexpr double kRoundingShare = 1e-13;
 
 // For each target, the first target that equalities couple it with.
 Indices coupled_groups(const Problem& problem) {
@@ -47,7 +44,7 @@ void check_dependent_terms_can_go(const Problem& problem, const Equations& equat
 
 }  // namespace
 
-Regressions::Regressions(const Problem& problem, double ridge, Execution& execution)
+Regressions::Regressions(const Problem& problem, Ridge ridge, Execution& execution)
     : problem_(problem), execution_(execution) {
   Equations equations = equations_of(problem, ridge, execution);
   if (!equations.dependent.empty() && !problem.constraints.empty()) {
@@ -73,9 +70,12 @@ void Regressions::for_each(const std::function<void(Index)>& body) const {
 
 Solution Regressions::solution(const std::function<Fit(Index)>& choose) const {
   Solution solution{Matrix(problem_.terms(), problem_.targets()), dependent_};
+  Indices fits(size());
   for_each([&](Index i) {
     const Fit fit = choose(i);
+    fits[i] = fit.fits;
     fit.prove("the coefficients to 1e-9", [&](const Vector& error) {
+      // No method gives a relative accuracy to a value that is 0 to rounding.
       const auto size = fit.values.array().abs();
       return (error.array() <= kCoefficientAccuracy * size || error.array() + size <= kRoundingShare ||
               size == 0)
@@ -83,7 +83,22 @@ Solution Regressions::solution(const std::function<Fit(Index)>& choose) const {
     });
     each_[i].write(fit, solution.coefficients);
   });
+  for (const Index count : fits) solution.fits = std::max(solution.fits, count);
   return solution;
+}
+
+Solution solve_each(const Problem& problem, Ridge ridge, Execution& execution,
+                    const std::function<Fit(const Regression&)>& choose, bool unbias) {
+  const Regressions regressions(problem, ridge, execution);
+  if (!unbias || ridge.weight == 0)
+    return regressions.solution([&](Index i) { return choose(regressions[i]); });
+  const Regressions plain(problem, 0, execution);
+  return plain.solution([&](Index i) {
+    const Fit biased = choose(regressions[i]);
+    Fit fit = plain[i].fit(biased.support);
+    fit.fits = biased.fits + 1;
+    return fit;
+  });
 }
 
 }  // namespace fastsindy

@@ -6,10 +6,11 @@
 namespace fastsindy {
 
 struct StlsqSettings {
-  std::span<const double> thresholds;  // one for all, or one for each coefficient
-  bool relative;                       // whether they apply to a term's share of the target
-  double ridge;
+  PerCoefficient thresholds;
+  bool relative;  // whether they apply to a term's share of the target
+  Ridge ridge;
   Index most_rounds;
+  bool unbias;
 };
 
 Solution stlsq(const Problem& problem, const StlsqSettings& settings, Execution& execution);

@@ -103,6 +103,10 @@ Vector LeastSquares::solve() const {
   return coefficients;
 }
 
+Vector LeastSquares::removal_costs() const {
+  return solve().cwiseAbs().cwiseQuotient(triangle->inverse().rowwise().norm());
+}
+
 double LeastSquares::residual_at(const Vector& coefficients) const {
   Vector misfit = y;
   for (Index j = 0; j < size(); ++j) misfit.head(j + 1) -= coefficients[j] * triangle->r.col(j).head(j + 1);

@@ -17,6 +17,9 @@ struct CoarseFactor : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// A share of a target that is 0 to rounding, however the factor was made.
+inline constexpr double kRoundingShare = 1e-13;
+
 // Ways to bound |G⁻¹|e for G = rᵀr, each sharper and dearer than the last.
 enum class Sharpness : std::uint8_t {
   kComparison,  // from r's comparison matrix, in O(n²)
@@ -68,6 +71,9 @@ struct LeastSquares {
   LeastSquares on(const Indices& columns, Execution& execution) const;
 
   Vector solve() const;
+
+  // For each column, the square root of what the squared residual would rise by without it.
+  Vector removal_costs() const;
 
   // The norm of the residual with these coefficients, and how far its square may be from the truth:
   // by the square of noise_at.

@@ -7,6 +7,10 @@ from fastsindy.errors import CoarseFactorError, DependentTermsWarning, NotFitted
 from fastsindy.models.discrete import DiscreteSINDy
 from fastsindy.models.saving import load
 from fastsindy.models.sindy import SINDy
+from fastsindy.optimizers.ensemble import Ensemble
+from fastsindy.optimizers.frols import FROLS
+from fastsindy.optimizers.sr3 import SR3
+from fastsindy.optimizers.ssr import SSR
 from fastsindy.optimizers.stlsq import STLSQ
 from fastsindy.terms.custom import CustomLibrary
 from fastsindy.terms.fourier import FourierLibrary
@@ -14,12 +18,16 @@ from fastsindy.terms.polynomial import PolynomialLibrary
 from fastsindy.terms.written import TermLibrary
 
 __all__ = [
+    "FROLS",
+    "SR3",
+    "SSR",
     "STLSQ",
     "Bound",
     "CoarseFactorError",
     "CustomLibrary",
     "DependentTermsWarning",
     "DiscreteSINDy",
+    "Ensemble",
     "FiniteDifference",
     "Fix",
     "FourierLibrary",

@@ -1,6 +1,7 @@
 """The interface that every variant of the core has."""
 
 from collections.abc import Callable, Sequence
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,9 +75,43 @@ def factorize(rows: Array, terms: int, /) -> tuple[Array, Array, Array]: ...
 
 # Optimizers
 
+_Result = TypeVar("_Result")
+_Solved: TypeAlias = tuple[Array, list[int], int]
+
 def limits_can_be_met(constraints: ResolvedConstraints) -> bool: ...
+def parallel_map(
+    task: Callable[[int], _Result], count: int, operations: float, threads: int
+) -> list[_Result]: ...
 def stlsq(
-    problem: Problem, threshold: float | Array, relative: bool, ridge: float, most_rounds: int
-) -> tuple[Array, list[int]]: ...
+    problem: Problem,
+    threshold: float | Array,
+    relative: bool,
+    alpha: float,
+    normalized: bool,
+    most_rounds: int,
+    unbias: bool,
+) -> _Solved: ...
+def sr3(
+    problem: Problem,
+    power: int,
+    weight: float | Array,
+    relaxation: float,
+    normalized: bool,
+    tolerance: float,
+    most_rounds: int,
+    unbias: bool,
+) -> _Solved: ...
+def ssr(
+    problem: Problem,
+    by_residual: bool,
+    penalty: float | None,
+    alpha: float,
+    normalized: bool,
+    most_rounds: int,
+    unbias: bool,
+) -> _Solved: ...
+def frols(
+    problem: Problem, penalty: float | None, rows: float, most_terms: int, alpha: float, normalized: bool
+) -> _Solved: ...
 
 # Simulation

@@ -22,6 +22,11 @@ class ResolvedConstraints:
     weights: Array  # (equalities, equations · terms)
     totals: Array
 
+    @staticmethod
+    def none(shape: tuple[int, ...]) -> "ResolvedConstraints":
+        """No constraints on coefficients of this shape."""
+        return _combine([], shape)
+
     @property
     def free(self) -> Mask:
         """The coefficients that a fit may move."""
@@ -77,7 +82,7 @@ class Constraint(Configurable, ABC):
         return hash(type(self))
 
 
-def _combine(demands: Sequence[Demand], shape: tuple[int, int]) -> ResolvedConstraints:
+def _combine(demands: Sequence[Demand], shape: tuple[int, ...]) -> ResolvedConstraints:
     size = shape[0] * shape[1]
     low, high, kept = np.full(size, -np.inf), np.full(size, np.inf), np.zeros(size, bool)
     equalities = [demand for demand in demands if demand.weights is not None]

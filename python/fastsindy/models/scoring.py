@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fastsindy.reduce.factor import Factor
+from fastsindy.reduce.factor import Factor, norms
 from fastsindy.terms.graph import ONE
 from fastsindy.terms.term_set import TermSet
 from fastsindy.types import Array
@@ -19,11 +19,6 @@ def with_constant_first(terms: TermSet, coefficients: Array) -> tuple[TermSet, A
         TermSet(terms.variables, ["1", *names], [ONE, *expressions]),
         np.column_stack([constant, coefficients[:, used]]),
     )
-
-
-def norms(columns: Array) -> Array:
-    """Of each column, without squaring its entries, which may overflow."""
-    return np.hypot.reduce(columns, axis=0, initial=0.0)  # type: ignore[no-any-return]
 
 
 def r_squared(factor: Factor, coefficients: Array, constant: int | None) -> Array:

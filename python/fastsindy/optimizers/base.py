@@ -25,3 +25,11 @@ class Optimizer(Configurable, ABC):
     def needs_exact_factor(self) -> bool:
         """Whether a factor made from moments is not worth trying."""
         return False
+
+
+class ExactOptimizer(Optimizer):
+    """One that ranks terms or residuals down to rounding, which a factor made from moments seldom proves."""
+
+    @property
+    def needs_exact_factor(self) -> bool:
+        return True

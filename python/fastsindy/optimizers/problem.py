@@ -1,7 +1,7 @@
 """What an optimizer is given, and what it gives back."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from fastsindy.constraints.resolved import Names, ResolvedConstraints, resolve
@@ -29,10 +29,15 @@ class Problem:
             self._resolved = resolve(self.constraints, names)
         return self._resolved
 
+    def under(self, constraints: ResolvedConstraints) -> "Problem":
+        """The same problem with these constraints in the place of its own."""
+        return replace(self, _resolved=constraints)
+
 
 @dataclass(slots=True)
 class Solution:
     coefficients: Array  # (targets, terms)
     dependent: Sequence[int] = ()  # terms dropped as combinations of earlier ones
+    fits: int = 1  # the most least-squares fits that led to any equation
     members: Array | None = None  # (models, targets, terms), from an ensemble
     path: Sequence[Array] = ()  # for each target, (candidates, terms): the best model found of each size

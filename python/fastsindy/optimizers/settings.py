@@ -4,8 +4,11 @@ import sys
 
 import numpy as np
 
+from fastsindy._native import core
+from fastsindy.errors import CoarseFactorError
 from fastsindy.optimizers.problem import Problem
 from fastsindy.parameters import real_number, whole_number
+from fastsindy.reduce.factor import norms
 from fastsindy.types import Array
 
 
@@ -35,3 +38,17 @@ def per_coefficient(value: object, name: str, problem: Problem) -> float | Array
             f"{name} has shape {values.shape}, which does not broadcast against the coefficients' "
             f"(equations, terms) = {shape}"
         ) from None
+
+
+def term_penalty(kappa: object, problem: Problem, normalized: bool) -> float | None:
+    """`kappa` times the condition number of the independent terms."""
+    if kappa is None:
+        return None
+    weight = real_number(kappa, "kappa")
+    if not problem.factor.is_exact:
+        raise CoarseFactorError("the condition number that kappa multiplies")
+    _, dependent, _ = core.stlsq(problem, 0.0, False, 0.0, False, 0, False)
+    terms = np.delete(problem.factor.r[:, : problem.factor.n_terms], dependent, axis=1)
+    if terms.size == 0:
+        return weight
+    return weight * float(np.linalg.cond(terms / norms(terms) if normalized else terms))

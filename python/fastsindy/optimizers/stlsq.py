@@ -18,6 +18,8 @@ class STLSQ(Optimizer):
         max_iter: The most rounds of dropping and refitting. None runs until the support is stable, and 0 is
             ordinary least squares.
         relative: Whether the threshold applies to a term's share of the target, |ξ| ‖θ‖ / ‖y‖.
+        normalize_columns: Whether the threshold and the ridge apply to the coefficients of unit-norm terms.
+        unbias: Whether the final support is fitted again without the ridge.
     """
 
     def __init__(
@@ -27,11 +29,15 @@ class STLSQ(Optimizer):
         max_iter: int | None = None,
         *,
         relative: bool = False,
+        normalize_columns: bool = False,
+        unbias: bool = False,
     ) -> None:
         self.threshold = threshold
         self.alpha = alpha
         self.max_iter = max_iter
         self.relative = relative
+        self.normalize_columns = normalize_columns
+        self.unbias = unbias
 
     def solve(self, problem: Problem) -> Solution:
         return Solution(
@@ -40,6 +46,8 @@ class STLSQ(Optimizer):
                 per_coefficient(self.threshold, "threshold", problem),
                 flag(self.relative, "relative"),
                 real_number(self.alpha, "alpha"),
+                flag(self.normalize_columns, "normalize_columns"),
                 most_rounds(self.max_iter, least=0),
+                flag(self.unbias, "unbias"),
             )
         )

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from fastsindy.types import Array
 
 
@@ -32,3 +34,8 @@ class Factor:
     def is_exact(self) -> bool:
         """Whether the factor is as good as QR of the rows, so that results from it need no proof."""
         return not self.error.any()
+
+
+def norms(columns: Array) -> Array:
+    """Of each column, without squaring its entries, which may overflow."""
+    return np.hypot.reduce(columns, axis=0, initial=0.0)  # type: ignore[no-any-return]

@@ -1,0 +1,93 @@
+"""Bagging, by a block bootstrap over the factors of consecutive stretches of the data."""
+
+import copy
+from dataclasses import replace
+
+import numpy as np
+
+from fastsindy._native import core
+from fastsindy.constraints.resolved import ResolvedConstraints
+from fastsindy.optimizers.base import ExactOptimizer, Optimizer
+from fastsindy.optimizers.problem import Problem, Solution
+from fastsindy.parameters import whole_number
+from fastsindy.reduce.merge import merge
+from fastsindy.types import Mask
+
+_BLOCKS = 50  # enough for the spread of an interval to be good to a tenth, and few enough for long blocks
+_MOST_MODELS = 100_000
+
+
+class Ensemble(ExactOptimizer):
+    """Runs an optimizer on resampled blocks of the data, and keeps the terms that most members choose.
+
+    Their coefficients are the optimizer's own, on all the data.
+
+    Args:
+        optimizer: Any other optimizer. It is never changed.
+        n_models: The number of members.
+        random_state: A seed or a NumPy generator, which is copied; None draws afresh at every fit.
+    """
+
+    def __init__(
+        self,
+        optimizer: Optimizer,
+        n_models: int = 100,
+        random_state: "int | np.random.Generator | np.random.RandomState | None" = None,
+    ) -> None:
+        self.optimizer = optimizer
+        self.n_models = n_models
+        self.random_state = random_state
+
+    @property
+    def n_parts(self) -> int:
+        return _BLOCKS
+
+    def solve(self, problem: Problem) -> Solution:
+        if not isinstance(self.optimizer, Optimizer) or self.optimizer.n_parts:
+            raise ValueError(
+                f"optimizer must be another fastsindy optimizer, such as STLSQ(), not {self.optimizer!r}"
+            )
+        whole = self.optimizer.solve(problem)
+        members = self._members(problem)
+        whole.members = np.stack([member.coefficients for member in members])
+        # A member whose sample is too small to tell the terms apart has no say.
+        voters = whole.members[[len(member.dependent) <= len(whole.dependent) for member in members]]
+        if 2 * len(voters) < len(members):
+            return whole
+        elected = np.mean(voters != 0, axis=0) >= 0.5
+        final = self.optimizer.solve(problem.under(_keeping_only(elected, problem.resolved_constraints())))
+        return replace(whole, coefficients=final.coefficients)
+
+    def _members(self, problem: Problem) -> list[Solution]:
+        parts = problem.factor.parts
+        if len(parts) < 2:
+            raise ValueError(
+                "Ensemble resamples stretches of the data, and this fit has kept fewer than two: "
+                "fit from the data with the Ensemble as the optimizer, on more than 1 sample"
+            )
+        n_models = whole_number(self.n_models, "n_models", 1, _MOST_MODELS)
+        counts = self._generator().multinomial(len(parts), np.full(len(parts), 1 / len(parts)), n_models)
+
+        def member(i: int) -> Solution:
+            drawn = np.flatnonzero(counts[i])
+            factor = merge([parts[j] for j in drawn], counts[i, drawn].tolist())
+            return self.optimizer.solve(replace(problem, factor=factor, threads=1))
+
+        operations = n_models * len(parts) * problem.factor.n_terms * problem.factor.r.size
+        return core.parallel_map(member, n_models, operations, problem.threads)
+
+    def _generator(self) -> "np.random.Generator":
+        state = copy.deepcopy(self.random_state)
+        if isinstance(state, np.random.RandomState):
+            return np.random.default_rng(state.randint(2**31, size=4))
+        if state is None or isinstance(state, np.random.Generator):
+            return np.random.default_rng(state)
+        return np.random.default_rng(whole_number(state, "random_state", 0))
+
+
+def _keeping_only(elected: Mask, given: ResolvedConstraints | None) -> ResolvedConstraints:
+    """The given constraints, with the elected terms kept and only those others that they may need."""
+    given = given or ResolvedConstraints.none(elected.shape)
+    allowed = elected | given.kept | given.weights.any(axis=0).reshape(elected.shape)
+    low, high = (np.where(allowed, bound, 0.0) for bound in (given.low, given.high))
+    return replace(given, low=low, high=high, kept=given.kept | elected)
