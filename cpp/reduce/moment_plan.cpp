@@ -55,7 +55,10 @@ void share_equal_products(const std::vector<Factors>& factors, Index degree, Eig
       const auto right = term_of.find(std::u32string_view(product).substr(cut));
       if (right == term_of.end()) continue;
       const auto left = term_of.find(std::u32string_view(product).substr(0, cut));
-      if (left != term_of.end()) pair(i, j) = left->second + right->second * static_cast<int>(pair.rows());
+      if (left == term_of.end()) continue;
+      // A plain sum joins its term's rectangle, since one long row of them would wait for its loads.
+      const auto [a, b] = cut == 0 ? std::pair(right, left) : std::pair(left, right);
+      pair(i, j) = a->second + b->second * static_cast<int>(pair.rows());
     }
   }
 }

@@ -43,7 +43,7 @@ constexpr auto tile_kernels(std::integer_sequence<int, Shape...> /*shapes*/) {
 Moments::Moments(const MomentPlan& plan)
     : plan_(plan), recent_(Vector::Zero(plan.sums * (plan.lane_wise ? kLanes : 1))), total_(recent_) {}
 
-Index Moments::block_rows(const MomentPlan& /*plan*/) { return kChainLength * kLanes; }
+Index Moments::block_rows() { return kChainLength * kLanes; }
 
 // The worst case of the short chains is several times this, but needs every rounding to fall the same way.
 // Sums of one repeated value, which come closest, stay below half of it.
@@ -53,12 +53,14 @@ double Moments::relative_error(const MomentPlan& plan) {
   return roundings * std::numeric_limits<double>::epsilon();
 }
 
-void Moments::add(std::span<double* const> columns, Index rows) {
+void Moments::add(std::span<double* const> columns, Index rows, Lookahead& lookahead) {
   constexpr auto kShapes = std::make_integer_sequence<int, kTileLeft * kTileRight>();
   static constexpr std::array kKernels{tile_kernels<false>(kShapes), tile_kernels<true>(kShapes)};
   const auto& kernels = kKernels[plan_.lane_wise ? 1 : 0];
   double* sums = recent_.data();
+  const Index lines_per_tile = ceil_div(lookahead.lines(), std::ssize(plan_.tiles));
   for (const Tile& tile : plan_.tiles) {
+    lookahead.fetch(lines_per_tile);
     sums =
         kernels[(tile.left_count - 1) * kTileRight + tile.right_count - 1](tile, columns.data(), rows, sums);
   }

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "reduce/moment_plan.hpp"
+#include "support/lookahead.hpp"
 
 namespace fastsindy {
 
@@ -13,13 +14,13 @@ class Moments {
   explicit Moments(const MomentPlan& plan);
 
   // The rows that a block should have.
-  static Index block_rows(const MomentPlan& plan);
+  static Index block_rows();
 
   // The bound on each sum's error, and on Cholesky's, relative to the norms of its two columns.
   static double relative_error(const MomentPlan& plan);
 
   // Adds `rows` rows, a multiple of kLanes and at most block_rows.
-  void add(std::span<double* const> columns, Index rows);
+  void add(std::span<double* const> columns, Index rows, Lookahead& lookahead);
 
   // The sums, at the plan's positions.
   Vector sums() const;

@@ -13,7 +13,7 @@ EIGEN_ALWAYS_INLINE void lane_products(const double* const* left, const double* 
                                        Pack* sums) {
   // A small tile keeps several copies of each sum, or it would wait on the latency of its multiply-adds.
   constexpr int kSums = Left * Right;
-  constexpr int kCopies = kSums <= 2 ? 4 : kSums <= 4 ? 2 : 1;
+  constexpr int kCopies = kSums <= 2 ? 4 : kSums <= 6 ? 2 : 1;
   Pack copies[kCopies][kSums];
   FASTSINDY_UNROLL
   for (int k = 0; k < kCopies * kSums; ++k) copies[k / kSums][k % kSums] = Pack::all(0);

@@ -12,8 +12,14 @@
 namespace fastsindy {
 namespace {
 
-// Calls consume(columns, first row, rows) for the blocks of one of `shares` consecutive shares of the rows.
-// Each block is padded with zero rows to whole packs.
+struct ReadBlock {
+  std::span<double* const> columns;
+  Index first;
+  Index rows;  // padded with zeros to whole packs
+  Lookahead& lookahead;
+};
+
+// Calls consume(ReadBlock) for the blocks of one of `shares` consecutive shares of the rows.
 template <class Consume>
 void for_each_block(const Rows& rows, Index share, Index shares, Index block_rows, Execution& execution,
                     const Consume& consume) {
@@ -32,7 +38,7 @@ void for_each_block(const Rows& rows, Index share, Index shares, Index block_row
     if (padded > count) {
       for (double* column : columns) std::fill(column + count, column + padded, 0.0);
     }
-    consume(columns, first, padded);
+    consume(ReadBlock{columns, first, padded, reader->lookahead()});
     unreported += count;
     if (static_cast<double>(unreported) > rows_per_checkpoint)
       execution.checkpoint(std::exchange(unreported, 0));
@@ -59,25 +65,24 @@ bool in_range(double norm) { return norm >= kSmallestNorm && norm <= kLargestNor
 // The largest magnitude in each column. Throws at the first entry that is not finite.
 Vector survey(const Rows& rows, Execution& execution) {
   Vector peaks = Vector::Zero(rows.terms() + rows.targets());
-  for_each_block(rows, 0, 1, Triangle::block_rows(peaks.size()), execution,
-                 [&](std::span<double* const> columns, Index first, Index count) {
-                   Index bad_row = count;
-                   Index bad_column = 0;
-                   for (Index j = 0; j < peaks.size(); ++j) {
-                     const auto values = Eigen::ArrayXd::Map(columns[j], count);
-                     peaks[j] = std::max(peaks[j], values.abs().maxCoeff());
-                     if ((values * 0.0).sum() == 0) continue;
-                     const Index row = std::find_if_not(columns[j], columns[j] + count,
-                                                        [](double x) { return std::isfinite(x); }) -
-                                       columns[j];
-                     if (row < bad_row) {
-                       bad_row = row;
-                       bad_column = j;
-                     }
-                   }
-                   if (bad_row < count)
-                     throw NonFiniteEntry(first + bad_row, bad_column, columns[bad_column][bad_row]);
-                 });
+  for_each_block(rows, 0, 1, Triangle::block_rows(peaks.size()), execution, [&](const ReadBlock& block) {
+    const auto& [columns, first, count, lookahead] = block;
+    Index bad_row = count;
+    Index bad_column = 0;
+    for (Index j = 0; j < peaks.size(); ++j) {
+      const auto values = Eigen::ArrayXd::Map(columns[j], count);
+      peaks[j] = std::max(peaks[j], values.abs().maxCoeff());
+      if ((values * 0.0).sum() == 0) continue;
+      const Index row =
+          std::find_if_not(columns[j], columns[j] + count, [](double x) { return std::isfinite(x); }) -
+          columns[j];
+      if (row < bad_row) {
+        bad_row = row;
+        bad_column = j;
+      }
+    }
+    if (bad_row < count) throw NonFiniteEntry(first + bad_row, bad_column, columns[bad_column][bad_row]);
+  });
   return peaks;
 }
 
@@ -88,9 +93,10 @@ std::vector<Factor> reflect_shares(const Rows& rows, Index shares, double operat
   execution.parallel_for(shares, operations, [&](Index share) {
     Triangle triangle(rows.terms(), rows.targets());
     for_each_block(rows, share, shares, Triangle::block_rows(rows.terms() + rows.targets()), execution,
-                   [&](std::span<double* const> columns, Index /*first*/, Index count) {
-                     for (Index j = 0; j < scales.size(); ++j) Vector::Map(columns[j], count) *= scales[j];
-                     triangle.fold(columns, count);
+                   [&](const ReadBlock& block) {
+                     for (Index j = 0; j < scales.size(); ++j)
+                       Vector::Map(block.columns[j], block.rows) *= scales[j];
+                     triangle.fold(block.columns, block.rows);
                    });
     factors[share] = triangle.factor();
   });
@@ -140,9 +146,8 @@ std::optional<Factor> reduce_by_moments(const Rows& rows, const MomentPlan& plan
   std::vector<Vector> shares(share_count(rows, operations, execution));
   execution.parallel_for(std::ssize(shares), operations, [&](Index share) {
     Moments moments(plan);
-    for_each_block(
-        rows, share, std::ssize(shares), Moments::block_rows(plan), execution,
-        [&](std::span<double* const> columns, Index /*first*/, Index count) { moments.add(columns, count); });
+    for_each_block(rows, share, std::ssize(shares), Moments::block_rows(), execution,
+                   [&](const ReadBlock& block) { moments.add(block.columns, block.rows, block.lookahead); });
     shares[share] = moments.sums();
   });
   for (std::size_t gap = 1; gap < shares.size(); gap *= 2) {  // in pairs, so that many threads add no error

@@ -28,6 +28,11 @@ class PointwiseRows::Reader final : public RowReader {
         snapshots_.window().differentiate(rows_.order_, targets_.column(0) + at, targets_.stride());
       }
       segment.weight.copy_rows(row, piece, weights + at, 0);
+      if (at + piece < count) return;
+      lookahead().clear();
+      for (const Table* table : {&segment.x, &segment.u, &segment.target, &segment.weight, &segment.times}) {
+        lookahead().add(*table, row + piece, count);
+      }
     });
     snapshots_.evaluate(count);
     if (rows_.weighted_) {

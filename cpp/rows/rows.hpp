@@ -4,7 +4,7 @@
 #include <memory>
 #include <span>
 
-#include "support/types.hpp"
+#include "support/lookahead.hpp"
 
 namespace fastsindy {
 
@@ -19,6 +19,12 @@ class RowReader {
   // at most the capacity. Returns distinct columns of Blocks, terms then targets, the same ones on every
   // call. The caller may overwrite them up to the capacity; entries past `count` are unspecified.
   virtual std::span<double* const> read(Index first, Index count) = 0;
+
+  // Where in memory the rows after those last read come from, if the reader knows.
+  Lookahead& lookahead() { return lookahead_; }
+
+ private:
+  Lookahead lookahead_;
 };
 
 // Immutable, so threads share it. A row depends on its index alone.
