@@ -15,6 +15,9 @@ namespace py = pybind11;
 
 void register_terms(py::module_& module);
 void register_rows(py::module_& module);
+void register_weak(py::module_& module);
+void register_derivatives(py::module_& module);
+void register_auto_select(py::module_& module);
 void register_reduce(py::module_& module);
 void register_optimize(py::module_& module);
 

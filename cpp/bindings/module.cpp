@@ -35,6 +35,9 @@ PYBIND11_MODULE(FASTSINDY_ISA, module) {
 #endif
   register_terms(module);
   register_rows(module);
+  register_weak(module);
+  register_derivatives(module);
+  register_auto_select(module);
   register_reduce(module);
   register_optimize(module);
 }

@@ -3,10 +3,15 @@
 from fastsindy.config import __version__, show_config
 from fastsindy.constraints.kinds import Bound, Fix, Keep, Linear, Only, Without
 from fastsindy.derivatives.finite_difference import FiniteDifference
+from fastsindy.derivatives.smoothed import SmoothedFiniteDifference
+from fastsindy.derivatives.spectral import SpectralDerivative
+from fastsindy.derivatives.total_variation import TotalVariation
 from fastsindy.errors import CoarseFactorError, DependentTermsWarning, NotFittedError
 from fastsindy.models.discrete import DiscreteSINDy
 from fastsindy.models.saving import load
 from fastsindy.models.sindy import SINDy
+from fastsindy.models.weak import WeakSINDy
+from fastsindy.optimizers.auto_select import AutoSelect
 from fastsindy.optimizers.ensemble import Ensemble
 from fastsindy.optimizers.frols import FROLS
 from fastsindy.optimizers.sr3 import SR3
@@ -22,6 +27,7 @@ __all__ = [
     "SR3",
     "SSR",
     "STLSQ",
+    "AutoSelect",
     "Bound",
     "CoarseFactorError",
     "CustomLibrary",
@@ -37,7 +43,11 @@ __all__ = [
     "Only",
     "PolynomialLibrary",
     "SINDy",
+    "SmoothedFiniteDifference",
+    "SpectralDerivative",
     "TermLibrary",
+    "TotalVariation",
+    "WeakSINDy",
     "Without",
     "__version__",
     "load",

@@ -1,13 +1,14 @@
 """The interface that every variant of the core has."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastsindy.constraints.resolved import ResolvedConstraints
 from fastsindy.data.segment import Segment
+from fastsindy.formulations.weak import WeakForm
 from fastsindy.optimizers.problem import Problem
 from fastsindy.types import Array, Floats
 
@@ -55,6 +56,12 @@ def rows_after_gaps(times: Floats, /) -> list[int]: ...
 
 # Derivatives
 
+def sampled_rows(lengths: Sequence[int], /) -> list[list[int]]: ...
+def probe(segments: Sequence[Segment], derivative: int, /) -> tuple[Any, ...]: ...
+def total_variation_trend(x: Array, steps: Array, penalty: float, /) -> tuple[Array, float]: ...
+def weak_rows(program: Program, segments: Sequence[Segment], form: WeakForm, noise_only: bool, /) -> Rows: ...
+def independent_windows(segments: Sequence[Segment], form: WeakForm, /) -> float: ...
+
 # Reductions
 
 class NonFiniteEntry(ValueError): ...  # args: the row (-1 if the norm overflows), the column, the value
@@ -78,6 +85,8 @@ def factorize(rows: Array, terms: int, /) -> tuple[Array, Array, Array]: ...
 _Result = TypeVar("_Result")
 _Solved: TypeAlias = tuple[Array, list[int], int]
 
+def auto_select(problem: Problem, /) -> _Solved: ...
+def selection_path(problem: Problem, /) -> list[Array]: ...
 def limits_can_be_met(constraints: ResolvedConstraints) -> bool: ...
 def parallel_map(
     task: Callable[[int], _Result], count: int, operations: float, threads: int

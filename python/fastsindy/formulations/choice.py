@@ -4,21 +4,106 @@ import copy
 from collections.abc import Sequence
 
 from fastsindy.data.segment import Segment
-from fastsindy.derivatives.base import Derivative, LocalDerivative, WholeSeriesDerivative
-from fastsindy.derivatives.finite_difference import FiniteDifference
-from fastsindy.formulations.base import Formulation
+from fastsindy.derivatives.base import Derivative, LocalDerivative, Stencil, WholeSeriesDerivative
+from fastsindy.derivatives.probe import Probe
+from fastsindy.formulations.base import Formulation, TargetQuality
 from fastsindy.formulations.pointwise import GivenTargets, StencilTargets, WholeSeriesTargets
+from fastsindy.formulations.weak import NARROWEST, WeakForm
+from fastsindy.parameters import whole_number
+
+_GOOD_DIFFERENCES = 1e-4  # an error in the derivative, below which the weak form has nothing to add
+_LEAST_ROWS_FOR_WINDOWS = 24
+_ACCURATE_WINDOW = 8  # the half-width from which quadrature is as good as exact
+_WIDEST_WINDOW = 1 << 15
+_SLIGHT_NOISE = 1e-5  # too little to bias a fit, so not worth a second pass to measure
+_ROUGH_INPUT = 0.25  # an input that seems to hold this much noise is taken to be a random excitation
 
 
 def choose_formulation(
-    segments: Sequence[Segment], method: Derivative | None, order: int, threads: int
+    segments: Sequence[Segment],
+    method: Derivative | None,
+    order: int,
+    terms: int,
+    threads: int,
+    *,
+    rate: bool,
 ) -> Formulation:
-    """The segments may still hold NaN: a ValueError from here makes the caller look for it."""
-    if order == 1 and segments[0].target is not None:
-        return GivenTargets()
-    if method is None:
-        method = FiniteDifference()
+    """With `rate`, the formulation's `quality` is filled in even where nothing else needs a look at the data.
+
+    Segments are as for `Probe.of`. They may hold NaN: a ValueError from here makes the caller look for it.
+    """
+    given = segments[0].target is not None
+    if given and order == 1:
+        return GivenTargets(_quality_of_given(Probe.of(segments))) if rate else GivenTargets()
+    derivative = 1 if given else order
+    if isinstance(method, WholeSeriesDerivative):
+        quality = TargetQuality((), Probe.of(segments).smooth) if rate else TargetQuality()
+        return WholeSeriesTargets(copy.copy(method), order, quality)
     if isinstance(method, LocalDerivative):
-        return StencilTargets(method.stencil(segments, threads), order)
-    assert isinstance(method, WholeSeriesDerivative)
-    return WholeSeriesTargets(copy.copy(method), order)
+        stencil = method.stencil(segments, threads)
+        if not rate:
+            return StencilTargets(stencil, order)
+        return _with_stencil(Probe.of(segments, derivative), stencil, order)
+
+    probe = Probe.of(segments, derivative)
+    stencil, error = probe.best_differences()
+    if error < _GOOD_DIFFERENCES or probe.rows < _LEAST_ROWS_FOR_WINDOWS or probe.room <= 2 * NARROWEST:
+        return _with_stencil(probe, stencil, order)
+    if given:
+        return _with_stencil(probe, _velocity_stencil(probe), order)
+    return choose_windows(probe, segments, terms)
+
+
+def choose_windows(
+    probe: Probe, segments: Sequence[Segment], terms: int, half_width: int | None = None
+) -> WeakForm:
+    """The weak form with windows of this half-width, or else of one that suits the data."""
+    order = probe.derivative
+    if half_width is None:
+        half_width = _half_width(probe, terms)
+    half_width = whole_number(half_width, "half_width", NARROWEST, _WIDEST_WINDOW)
+    finest = min(segment.step for segment in segments)
+    widest = round(min(half_width * max(probe.step / finest, 2), _WIDEST_WINDOW))
+    stencil = _velocity_stencil(probe) if order == 2 else Stencil(0, 0)
+    narrowest = max(min(half_width, (probe.room - 1) // 2), NARROWEST)
+    truncation: tuple[float, ...] = ()
+    if narrowest < _ACCURATE_WINDOW:
+        truncation = probe.truncation_of(Stencil(narrowest, 2 * narrowest))
+    centre, spread = (probe.centre, probe.spread) if order == 1 else ((), ())
+    measures_noise = (
+        probe.white_noise > _SLIGHT_NOISE
+        and narrowest >= 4
+        and max(probe.input_noise, default=0) < _ROUGH_INPUT
+    )
+    quality = TargetQuality(truncation, probe.smooth)
+    return WeakForm(order, stencil, half_width, probe.step, widest, centre, spread, measures_noise, quality)
+
+
+def _half_width(probe: Probe, terms: int) -> int:
+    """As wide as a window can be without averaging the motion away, and narrower where noise is slight."""
+    wanted = 2.4 * probe.samples_per_time_scale
+    if probe.white_noise > 0:
+        wanted *= min(probe.white_noise / 1e-3, 1) ** (1 / 3)
+    most = min(
+        max(probe.rows // 16, min(probe.rows // 6, _ACCURATE_WINDOW), NARROWEST),
+        max(2 * probe.rows // max(terms, 1), 2 * NARROWEST),  # so that there are more windows than terms
+        _WIDEST_WINDOW,
+    )
+    return round(min(max(wanted, _ACCURATE_WINDOW), most))
+
+
+def _velocity_stencil(probe: Probe) -> Stencil:
+    smoothing = probe.best_smoothing()
+    if smoothing.half_width > 5:
+        return smoothing
+    half_width = max(min(5, (probe.room - 1) // 2), 1)
+    return Stencil(half_width, 2 * half_width)
+
+
+def _with_stencil(probe: Probe, stencil: Stencil, order: int) -> StencilTargets:
+    return StencilTargets(stencil, order, TargetQuality(probe.truncation_of(stencil), probe.smooth))
+
+
+def _quality_of_given(probe: Probe) -> TargetQuality:
+    smooth = tuple(state and target for state, target in zip(probe.smooth, probe.smooth_targets, strict=True))
+    return TargetQuality(probe.given_truncation, smooth)

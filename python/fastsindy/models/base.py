@@ -5,6 +5,8 @@ from typing import Any
 
 from fastsindy.models.fitting import Fittable
 from fastsindy.models.saving import save
+from fastsindy.optimizers.auto_select import Candidate, selection_path
+from fastsindy.threads import thread_count
 from fastsindy.types import Array
 
 
@@ -18,6 +20,13 @@ class Model(Fittable):
     def get_feature_names(self) -> list[str]:
         """The name of each candidate term."""
         return list(self._fitted().terms.names)
+
+    def selection_path(self) -> dict[str, list[Candidate]]:
+        """For each equation, the best model of each size that `AutoSelect` finds: terms against error.
+
+        These are plain least-squares fits, to which bounds and equalities are not applied.
+        """
+        return selection_path(self._problem(self._fitted(), thread_count(self.n_jobs)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the model as JSON for `fastsindy.load`: all of it or, on any failure, nothing."""

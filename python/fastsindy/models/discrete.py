@@ -29,5 +29,7 @@ class DiscreteSINDy(Model):
             x, t, u, x_next, weight, target_name="x_next", states=states, inputs=inputs, threads=threads
         )
 
-    def _choose(self, segments: Sequence[Segment], optimizer: Optimizer | None, threads: int) -> Formulation:
+    def _choose(
+        self, segments: Sequence[Segment], optimizer: Optimizer | None, terms: int, threads: int
+    ) -> Formulation:
         return NextState() if segments[0].target is None else GivenTargets()

@@ -15,9 +15,9 @@ from fastsindy.models.batch import Batch
 from fastsindy.models.fit import Fit, Tally
 from fastsindy.models.naming import name_variables, require_same_variables
 from fastsindy.models.scoring import r_squared, with_constant_first
+from fastsindy.optimizers.auto_select import AutoSelect
 from fastsindy.optimizers.base import Optimizer
 from fastsindy.optimizers.problem import Problem, Solution
-from fastsindy.optimizers.stlsq import STLSQ
 from fastsindy.parameters import Configurable, one_of, real_number
 from fastsindy.reduce.factor import Factor
 from fastsindy.reduce.merge import join
@@ -123,7 +123,7 @@ class Fittable(Configurable, ABC):
         require_same_variables(recording, fit.variables)
         _require_time(recording, terms)
         batch = self._batch(recording, fit.variables.order, threads)
-        formulation = batch.choose(lambda segments: self._choose(segments, None, threads))
+        formulation = batch.choose(lambda segments: self._choose(segments, None, len(terms), threads))
         batch.select(formulation)
         factor = batch.reduce_and_solve(formulation, terms, lambda factor: factor, exact=True)
         return float(r_squared(factor, coefficients, constant=0).mean())
@@ -135,8 +135,10 @@ class Fittable(Configurable, ABC):
         """Refuses the arguments that make no sense for this kind of model, and reads the others."""
 
     @abstractmethod
-    def _choose(self, segments: Sequence[Segment], optimizer: Optimizer | None, threads: int) -> Formulation:
-        """The formulation that suits this data, and the optimizer if there is to be one."""
+    def _choose(
+        self, segments: Sequence[Segment], optimizer: Optimizer | None, terms: int, threads: int
+    ) -> Formulation:
+        """The formulation that suits this data, this many terms, and the optimizer if there is to be one."""
 
     def _order(self) -> int:
         return 1
@@ -183,7 +185,7 @@ class Fittable(Configurable, ABC):
         self, recording: Recording, feature_names: Any, earlier: Fit | None, forgetting: float, threads: int
     ) -> Fit:
         _require_parts(self.feature_library, self.optimizer)
-        optimizer = STLSQ() if self.optimizer is None else self.optimizer
+        optimizer = AutoSelect() if self.optimizer is None else self.optimizer
         exact = one_of(self.reduction, "reduction", ("auto", "householder")) == "householder"
         targets_given = recording.segments[0].target is not None
         if earlier is None:
@@ -200,7 +202,9 @@ class Fittable(Configurable, ABC):
 
         batch = self._batch(recording, variables.order, threads)
         if earlier is None:
-            formulation = batch.choose(lambda segments: self._choose(segments, optimizer, threads))
+            formulation = batch.choose(
+                lambda segments: self._choose(segments, optimizer, len(terms), threads)
+            )
         else:
             formulation = earlier.formulation
         batch.select(formulation)

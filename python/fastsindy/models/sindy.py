@@ -44,11 +44,14 @@ class SINDy(ContinuousModel):
         self.differentiation_method = differentiation_method
         self.order = order
 
-    def _choose(self, segments: Sequence[Segment], optimizer: Optimizer | None, threads: int) -> Formulation:
+    def _choose(
+        self, segments: Sequence[Segment], optimizer: Optimizer | None, terms: int, threads: int
+    ) -> Formulation:
         method = self.differentiation_method
         if method is not None and not isinstance(method, Derivative):
             raise TypeError(
                 f"differentiation_method must be a fastsindy method such as FiniteDifference(), not "
                 f"{method!r}"
             )
-        return choose_formulation(segments, method, self._order(), threads)
+        rate = optimizer is not None and optimizer.reads_quality
+        return choose_formulation(segments, method, self._order(), terms, threads, rate=rate)

@@ -22,6 +22,11 @@ class Optimizer(Configurable, ABC):
         return 0
 
     @property
+    def reads_quality(self) -> bool:
+        """Whether `solve` uses `problem.quality`, which takes a look at the data to fill in."""
+        return False
+
+    @property
     def needs_exact_factor(self) -> bool:
         """Whether a factor made from moments is not worth trying."""
         return False

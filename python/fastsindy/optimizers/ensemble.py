@@ -42,6 +42,10 @@ class Ensemble(ExactOptimizer):
     def n_parts(self) -> int:
         return _BLOCKS
 
+    @property
+    def reads_quality(self) -> bool:
+        return isinstance(self.optimizer, Optimizer) and self.optimizer.reads_quality
+
     def solve(self, problem: Problem) -> Solution:
         if not isinstance(self.optimizer, Optimizer) or self.optimizer.n_parts:
             raise ValueError(

@@ -40,4 +40,3 @@ class Solution:
     dependent: Sequence[int] = ()  # terms dropped as combinations of earlier ones
     fits: int = 1  # the most least-squares fits that led to any equation
     members: Array | None = None  # (models, targets, terms), from an ensemble
-    path: Sequence[Array] = ()  # for each target, (candidates, terms): the best model found of each size

@@ -1,0 +1,103 @@
+#include "derivatives/sample.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+#include <stdexcept>
+
+namespace fastsindy {
+namespace {
+
+std::vector<Site> plan_sites(std::span<const Index> lengths) {
+  constexpr Index kMostSites = 128;
+  constexpr Index kLongestLag = 8192;
+  const Index total = std::accumulate(lengths.begin(), lengths.end(), Index{0});
+  Index runs = 0;
+  for (const Index length : lengths) runs += ceil_div(length, kRunLength);
+  const Index count = std::min(runs, kMostSites);
+
+  std::vector<Site> sites;
+  Index segment = 0;
+  Index rows_before = 0;
+  for (Index i = 0; i < count; ++i) {
+    // Evenly spaced sites could all meet a periodic signal at the same phase.
+    const auto place = static_cast<double>(i);
+    const double jitter = runs > count ? std::fmod(place * std::numbers::phi, 1.0) : 0.5;
+    const auto middle =
+        static_cast<Index>((place + jitter) * static_cast<double>(total) / static_cast<double>(count));
+    while (middle >= rows_before + lengths[segment]) rows_before += lengths[segment++];
+
+    const Index length = lengths[segment];
+    const Index run = std::min(length, kRunLength);
+    const Index first = std::clamp(middle - rows_before - run / 2, Index{0}, length - run);
+    Index distant = 0;
+    while (kRunLength << distant <= std::min(length / 8, kLongestLag)) ++distant;
+    const bool fits_after = first + (kRunLength << distant) / 2 < length;
+    sites.push_back({segment, first, run, distant, fits_after ? 1 : -1});
+  }
+  return sites;
+}
+
+}  // namespace
+
+std::vector<std::vector<Index>> sampled_rows(std::span<const Index> lengths) {
+  std::vector<std::vector<Index>> rows(lengths.size());
+  for (const Site& site : plan_sites(lengths)) {
+    for (Index i = 0; i < site.size(); ++i) rows[site.segment].push_back(site.row(i));
+  }
+  for (auto& list : rows) {
+    std::ranges::sort(list);
+    list.erase(std::unique(list.begin(), list.end()), list.end());
+  }
+  return rows;
+}
+
+Sample take_sample(const std::vector<Segment>& segments) {
+  std::vector<Index> lengths;
+  lengths.reserve(segments.size());
+  for (const Segment& segment : segments) lengths.push_back(segment.length);
+  const auto is_excerpt = [](const Segment& segment) { return segment.x.rows != segment.length; };
+  std::vector<std::vector<Index>> held;
+  if (std::ranges::any_of(segments, is_excerpt)) held = sampled_rows(lengths);
+
+  Sample sample;
+  sample.sites = plan_sites(lengths);
+  if (sample.sites.empty()) throw std::invalid_argument("expected a row of data");
+  const Segment& model = segments[sample.sites.front().segment];
+  sample.states = model.x.columns;
+  sample.has_targets = model.target.present();
+  Index size = 0;
+  for (const Site& site : sample.sites) size += site.size();
+  sample.values.resize(size, sample.states + model.u.columns + model.target.columns);
+  sample.times.resize(size);
+
+  Index at = 0;
+  for (const Site& site : sample.sites) {
+    const Segment& segment = segments[site.segment];
+    if (segment.x.columns + segment.u.columns + segment.target.columns != sample.values.cols() ||
+        (is_excerpt(segment) && segment.x.rows != std::ssize(held[site.segment]))) {
+      throw std::invalid_argument("a segment does not hold the rows or columns of the sample");
+    }
+    const auto position = [&](Index row) -> Index {
+      if (!is_excerpt(segment)) return row;
+      return std::ranges::lower_bound(held[site.segment], row) - held[site.segment].begin();
+    };
+    const bool even = !segment.times.present();
+    const double origin = even ? 0 : segment.times(position(site.first), 0);
+    sample.even = sample.even && even;
+    for (Index i = 0; i < site.size(); ++i, ++at) {
+      const Index row = position(site.row(i));
+      Index column = 0;
+      for (const Table* table : {&segment.x, &segment.u, &segment.target}) {
+        for (Index j = 0; j < table->columns; ++j) sample.values(at, column++) = (*table)(row, j);
+      }
+      sample.times[at] = even ? static_cast<double>(site.row(i) - site.first) * segment.step
+                              : segment.times(row, 0) - origin;
+    }
+  }
+  if (!sample.values.allFinite()) throw std::invalid_argument("the data holds NaN or infinity");
+  return sample;
+}
+
+}  // namespace fastsindy

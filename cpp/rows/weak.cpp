@@ -1,0 +1,84 @@
+#include "rows/weak.hpp"
+
+#include <cmath>
+#include <stdexcept>
+#include <utility>
+
+#include "rows/weak_reader.hpp"
+
+namespace fastsindy {
+
+WindowLayout::WindowLayout(const Segment& segment, const WeakSettings& settings) {
+  constexpr Index kNarrow = 8;
+  const double relative_step = segment.step / settings.step;
+  const double wanted =
+      std::max(settings.half_width / relative_step, std::min<double>(settings.half_width, kNarrow));
+  // A window that fills a short segment would use its middle only.
+  const Index room = std::min((segment.length - 1) / 2, std::max(segment.length / 6, kNarrow));
+  half_width = std::lround(std::min(wanted, static_cast<double>(std::min(settings.widest, room))));
+  if (half_width < 1) throw std::invalid_argument("a window needs three samples");
+  stride = std::max<Index>((half_width + 1) / 3, 1);
+
+  const Index centres = segment.length - 2 * half_width;
+  const Index origin = half_width + (centres - 1) % stride / 2 - segment.offset;
+  const auto windows_before = [&](Index row) {
+    return std::min(ceil_div(std::max<Index>(row - origin, 0), stride), ceil_div(centres, stride));
+  };
+  first_centre = origin + windows_before(segment.begin) * stride;
+  count = windows_before(segment.end) - windows_before(segment.begin);
+  if (count > 0 &&
+      (first_centre < half_width || first_centre + (count - 1) * stride + half_width >= segment.x.rows)) {
+    throw std::invalid_argument("a chunk's margin is narrower than its windows");
+  }
+
+  const double samples = static_cast<double>(half_width) / settings.half_width;
+  weight = std::sqrt(samples) * std::pow(std::min(samples * relative_step, 1.0), settings.order);
+}
+
+WeakRows::WeakRows(const Program& program, std::vector<Segment> segments, WeakSettings settings,
+                   bool noise_only)
+    : program_(program),
+      segments_(std::move(segments)),
+      settings_(std::move(settings)),
+      noise_only_(noise_only) {
+  check_variables(program, segments_, settings_.order, settings_.stencil);
+  const Index scales = settings_.centre.size();
+  if (scales != settings_.spread.size() || (scales != 0 && scales != targets())) {
+    throw std::invalid_argument("expected a centre and a spread for each state");
+  }
+  for (const Segment& segment : segments_) {
+    const WindowLayout& layout = layouts_.emplace_back(segment, settings_);
+    numbering_.append(layout.count);
+    if (segment.times.present() || even_kernels_.contains(layout.half_width)) continue;
+    const Index width = 2 * layout.half_width + 1;
+    even_kernels_[layout.half_width] =
+        kernel_on(Eigen::ArrayXd::LinSpaced(width, 1, static_cast<double>(width)));
+  }
+}
+
+WeakKernel WeakRows::kernel_on(const Eigen::ArrayXd& times) const {
+  return WeakKernel::on(times, settings_.order, noise_only_);
+}
+
+std::unique_ptr<RowReader> WeakRows::reader(Index capacity) const {
+  return std::make_unique<Reader>(*this, capacity);
+}
+
+double WeakRows::operations_per_row() const {
+  const Index per_sample = 20 * program_.slots() + (segments_.front().times.present() ? 2000 : 0);
+  return static_cast<double>(layouts_.front().stride * per_sample);
+}
+
+double independent_windows(const std::vector<Segment>& segments, const WeakSettings& settings) {
+  constexpr double kPerHalfWidth = 1.66;  // 1.4 ∫φ² / (∫φ)²
+  double total = 0;
+  for (const Segment& segment : segments) {
+    const WindowLayout layout(segment, settings);
+    const double each =
+        kPerHalfWidth * static_cast<double>(layout.stride) / static_cast<double>(layout.half_width + 1);
+    total += static_cast<double>(layout.count) * each;
+  }
+  return total;
+}
+
+}  // namespace fastsindy

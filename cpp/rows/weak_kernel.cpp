@@ -1,0 +1,85 @@
+#include "rows/weak_kernel.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace fastsindy {
+namespace {
+
+using Samples = Eigen::ArrayXd;
+
+// Calls visit(q, q's derivative of this order, dual) for the polynomials q that are orthogonal under
+// `measure`, by Stieltjes' recurrence. Adding c·dual to a kernel is the least change that adds c to its sum
+// with q.
+template <class Visit>
+void for_each_polynomial(const Samples& s, const Samples& measure, Index degree, int order,
+                         const Visit& visit) {
+  const Samples zero = Samples::Zero(s.size());
+  std::array<Samples, 3> previous = {zero, zero, zero};
+  std::array<Samples, 3> current = {zero + 1, zero, zero};
+  Samples dual;
+  double previous_norm = 1;
+  for (Index k = 0; k <= degree; ++k) {
+    const double norm = (measure * current[0].square()).sum();
+    dual = measure * current[0] * (1 / norm);
+    visit(current[0], current[order], dual);
+    const double shift = (dual * s * current[0]).sum();
+    for (int d = 0; d <= order; ++d) {
+      previous[d] = (s - shift) * current[d] - norm / previous_norm * previous[d];
+      if (d > 0) previous[d] += d * current[d - 1];
+    }
+    std::swap(previous, current);
+    previous_norm = norm;
+  }
+}
+
+}  // namespace
+
+WeakKernel WeakKernel::on(const Samples& times, int order, bool noise_only) {
+  const Index size = times.size();
+  const double span = times[size - 1] - times[0];
+  const double step = span / static_cast<double>(size - 1);
+  const double radius = span / 2 + step;  // φ vanishes a step beyond each end, so that every sample counts
+  const Samples s = (times - times[0] - span / 2) / radius;
+
+  Samples cell = Samples::Constant(size, 2 * step);
+  cell.segment(1, size - 2) = times.tail(size - 2) - times.head(size - 2);
+  const Samples bump = 1 - s.square();
+  Samples common = cell / step * bump.cube().square();
+  common /= (common * bump.square()).sum();
+
+  WeakKernel kernel{common * bump.square(), {}, {}};
+  if (order == 1) {
+    kernel.derivative = 16 * common * s * bump;
+  } else {
+    kernel.derivative = 16 * common * (14 * s.square() - bump);
+  }
+
+  // Quadrature is only approximate in a narrow window or on an uneven grid, so it is corrected.
+  constexpr Index kDegree = 10;
+  const Samples measure = cell / step * bump.square().square();
+  for_each_polynomial(s, measure, std::min(size - 1, kDegree), order,
+                      [&](const Samples& q, const Samples& slope, const Samples& dual) {
+                        kernel.derivative += (kernel.average * slope - kernel.derivative * q).sum() * dual;
+                      });
+  kernel.magnitude = kernel.average;
+  if (noise_only) {
+    for (Samples* weights : {&kernel.average, &kernel.derivative}) {
+      for (Index i = 0; i < size; i += 2) (*weights)[i] *= -1;
+    }
+    for_each_polynomial(s, measure, std::min(size / 2, kDegree), 0,
+                        [&](const Samples& q, const Samples&, const Samples& dual) {
+                          for (Samples* weights : {&kernel.average, &kernel.derivative})
+                            *weights -= (*weights * q).sum() * dual;
+                        });
+  }
+  kernel.derivative /= std::pow(radius, order);
+  for (Samples* weights : {&kernel.average, &kernel.derivative, &kernel.magnitude}) {
+    weights->conservativeResize(size + kLanes);
+    weights->tail(kLanes).setZero();
+  }
+  return kernel;
+}
+
+}  // namespace fastsindy

@@ -1,0 +1,20 @@
+// One window of the weak form: the test function φ = (1 − s²)⁸ as weights on the window's samples.
+#pragma once
+
+#include "support/simd.hpp"
+
+namespace fastsindy {
+
+// Σ derivative[i]·x[i] = Σ average[i]·x⁽ᵏ⁾[i] for every polynomial x of degree 10, or of as high a degree as
+// the window has samples for. All are followed by a pack of zeros.
+struct WeakKernel {
+  Eigen::ArrayXd average;     // φ, summing to 1
+  Eigen::ArrayXd derivative;  // (−1)ᵏ φ⁽ᵏ⁾
+  Eigen::ArrayXd magnitude;   // φ, even once the others alternate
+
+  // `times` rise, and are an odd number of at least three. `order` is k, 1 or 2. With `noise_only`, every
+  // other sign is flipped, so that a smooth signal cancels while white noise passes as before.
+  static WeakKernel on(const Eigen::ArrayXd& times, int order, bool noise_only);
+};
+
+}  // namespace fastsindy

@@ -1,0 +1,101 @@
+"""How noisy the data is and how finely it is sampled, and the stencils that suit it."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fastsindy._native import core
+from fastsindy.data.segment import Segment
+from fastsindy.derivatives.base import Stencil
+
+PerState = tuple[float, ...]
+
+_EXACT_ENOUGH = 1e-9
+SMOOTHING_DEGREE = 6
+WIDEST_SMOOTHING = 512
+
+
+def sampled_rows(lengths: Sequence[int]) -> list[list[int]]:
+    """The few thousand rows that `Probe.of` reads from segments of these lengths: a rising list for each."""
+    return core.sampled_rows(lengths)
+
+
+class Probe(NamedTuple):
+    """What a sample of the rows says about the data."""
+
+    centre: PerState
+    spread: PerState
+    noise: PerState  # the most white noise that there can be, as a share of the spread
+    smooth: tuple[bool, ...]  # whether what looks like noise is signal
+    truncation: tuple[PerState, ...]  # of differences of order 2, 4... 10, as a share of the derivative
+    error: tuple[float, ...]  # the same with noise, in the worst state
+    time_scale: float  # in which the states move by half their spread
+    input_noise: tuple[float, ...]
+    smooth_targets: tuple[bool, ...]  # where they are given
+    given_truncation: PerState  # of given first derivatives, if a low-order stencil appears to have made them
+    step: float  # the mean over all the rows
+    rows: int
+    room: int  # the widest stencil that leaves out no trajectory and few rows
+    derivative: int
+
+    @classmethod
+    def of(cls, segments: Sequence[Segment], derivative: int = 1) -> "Probe":
+        """A segment is whole, or holds only its `sampled_rows` while `length` counts them all.
+
+        Raises ValueError if one of those rows is not finite.
+        """
+        rows = sum(segment.length for segment in segments)
+        step = sum(segment.step * (segment.length / rows) for segment in segments)
+        return cls._make((*core.probe(segments, derivative), step, rows, _room(segments, rows), derivative))
+
+    @property
+    def samples_per_time_scale(self) -> float:
+        return self.time_scale / self.step
+
+    @property
+    def white_noise(self) -> float:
+        """The noise of the noisiest state, and 0 for clean data."""
+        return max(0.0 if smooth else noise for noise, smooth in zip(self.noise, self.smooth, strict=True))
+
+    def best_differences(self) -> tuple[Stencil, float]:
+        """The narrowest finite differences that are nearly as good as any, and the least error of any."""
+        errors = self.error[: max((self.room - 1) // 2, 1)]
+        good_enough = max(_EXACT_ENOUGH, 3 * min(errors))
+        half_width = next(i for i, error in enumerate(errors, 1) if error <= good_enough)
+        return Stencil(half_width, 2 * half_width), min(errors)
+
+    def best_smoothing(self, degree: int = SMOOTHING_DEGREE) -> Stencil:
+        """The local polynomial of this degree whose bias about matches the noise that it passes."""
+        # Bias grows as width**degree and noise falls as width**-1.5. The constant is fitted, at degree 6.
+        balance = (
+            (self.white_noise / self.samples_per_time_scale**0.5) ** (1 / (degree + 1.5))
+            if self.time_scale
+            else 0
+        )
+        wanted = 3.2 * degree / SMOOTHING_DEGREE * self.samples_per_time_scale ** (13 / 15) * balance
+        widest = max(min((self.room - 1) // 2, WIDEST_SMOOTHING), 1)
+        half_width = min(max(round(wanted), math.ceil(degree / 2) + 1), widest)
+        return Stencil(half_width, min(degree, 2 * half_width))
+
+    def truncation_of(self, stencil: Stencil) -> PerState:
+        """The error of a stencil without noise, as a share of the derivative."""
+        accuracy = min((stencil.degree + 2 - self.derivative) // 2, len(self.truncation))
+        errors = self.truncation[accuracy - 1]
+        if stencil.degree == 2 * stencil.half_width:
+            return errors
+        # A least-squares polynomial errs about as much as an interpolating one on a grid this much coarser.
+        coarser = max(0.775 * (stencil.half_width + 0.5) / accuracy, 1)
+        return tuple(min(error * coarser ** (2 * accuracy), 0.03) for error in errors)
+
+
+def _room(segments: Sequence[Segment], rows: int) -> int:
+    if len(segments) == 1:
+        return rows
+    lengths = sorted((segment.length, segment.trajectory) for segment in segments)
+    longest_of_each = {trajectory: length for length, trajectory in lengths}
+    left_out = 0
+    for length, _ in lengths:
+        left_out += length
+        if left_out > rows / 10:
+            break
+    return min(length, *longest_of_each.values())

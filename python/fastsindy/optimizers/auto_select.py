@@ -1,0 +1,53 @@
+"""Selection without a threshold."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fastsindy._native import core
+from fastsindy.optimizers.base import Optimizer
+from fastsindy.optimizers.problem import Problem, Solution
+from fastsindy.types import Array
+
+
+class AutoSelect(Optimizer):
+    """Keeps the terms that lower the residual by more than their price, which rises with complexity.
+
+    It needs no threshold, and its choice does not depend on units. Pure noise gives the empty model.
+    """
+
+    @property
+    def reads_quality(self) -> bool:
+        return True
+
+    def solve(self, problem: Problem) -> Solution:
+        return Solution(*core.auto_select(problem))
+
+
+class Candidate(NamedTuple):
+    """One model of one equation."""
+
+    terms: tuple[str, ...]
+    coefficients: Array  # of those terms
+    error: float  # the residual's norm as a share of the target's
+
+
+def selection_path(problem: Problem) -> dict[str, list[Candidate]]:
+    """For each equation, the best model found of each size, to a few terms more than `AutoSelect` keeps."""
+    factor = problem.factor
+    theta, targets = np.hsplit(factor.r, [factor.n_terms])
+    path = {}
+    for name, models, target, rest in zip(
+        problem.equation_names, core.selection_path(problem), targets.T, factor.residual, strict=True
+    ):
+        size = np.hypot.reduce(target, initial=rest) or 1.0
+        errors = np.hypot.reduce(theta @ models - target[:, None], axis=0, initial=rest) / size
+        path[name] = [
+            Candidate(
+                tuple(problem.term_names[i] for i in np.flatnonzero(model).tolist()),
+                model[model != 0],
+                float(error),
+            )
+            for model, error in zip(models.T, errors, strict=True)
+        ]
+    return path
