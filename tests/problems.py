@@ -2,11 +2,23 @@
 
 import numpy as np
 
+import fastsindy as fs
 from fastsindy.formulations.base import TargetQuality
 from fastsindy.optimizers.problem import Problem
 from fastsindy.reduce.factor import Factor
 
 MOMENT_ERROR = np.sqrt(16 * np.finfo(float).eps)
+
+
+def every_optimizer():
+    return [
+        fs.STLSQ(),
+        fs.AutoSelect(),
+        fs.SR3(),
+        fs.SSR(),
+        fs.FROLS(),
+        fs.Ensemble(fs.STLSQ(), 20, random_state=0),
+    ]
 
 
 def lapack_factor(theta, y, *, coarse=0.0):
@@ -28,8 +40,11 @@ def problem_on(factor, constraints=(), threads=1):
     )
 
 
-def problem_of(theta, y, constraints=(), *, coarse=0.0, threads=1):
-    return problem_on(lapack_factor(theta, y, coarse=coarse), constraints, threads)
+def problem_of(theta, y, constraints=(), *, coarse=0.0, threads=1, parts=0):
+    factor = lapack_factor(theta, y, coarse=coarse)
+    if parts:
+        factor.parts = tuple(map(lapack_factor, np.array_split(theta, parts), np.array_split(y, parts)))
+    return problem_on(factor, constraints, threads)
 
 
 def sparse_system(seed, rows=200, terms=12, targets=2, noise=0.01):

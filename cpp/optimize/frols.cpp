@@ -37,7 +37,9 @@ class Orthogonalized {
 
   double unexplained() const { return y_.squaredNorm() + problem_.residual * problem_.residual; }
 
-  // Each term's ERR, and how far that and the unexplained share may be from the truth.
+  double doubt() const { return 2 * y_error_ * y_error_; }
+
+  // Each term's ERR, and how far that may be from the truth.
   void ratios(Vector& ratios, Vector& doubts) const {
     ratios.setZero(terms_.cols());
     doubts.setZero(terms_.cols());
@@ -58,39 +60,63 @@ class Orthogonalized {
   double y_error_;
 };
 
-// The share of what is unexplained that a term must explain to lower the extended BIC.
-double significant_share(double rows, Index terms) {
-  rows = std::max(rows, 2.0);
-  return -std::expm1(-(std::log(rows) + 2 * std::log(static_cast<double>(terms))) / rows);
-}
+// A model on the way up.
+struct FrolsStep {
+  double unexplained;
+  double doubt;  // how far that may be from the truth
+  double next_ratio = 0;
+};
 
-Indices forward_selection(const Equation& equation, const FrolsSettings& settings, Execution& execution) {
-  Orthogonalized rest(equation.problem);
-  const Index size = equation.problem.size();
-  for (Index j = 0; j < size; ++j) {
-    if (equation.variables[j].kept) rest.choose(j);
-  }
-  const Index kept = std::ssize(rest.chosen);
+// Chooses up to `most` more terms, and returns the models with none, one, two... of them.
+std::vector<FrolsStep> add_terms(Orthogonalized& rest, Index most, Execution& execution) {
+  std::vector<FrolsStep> path;
   Vector ratios;
   Vector doubts;
-  std::vector<double> losses;  // of the model with each number of further terms
-  for (Index added = 0; kept + added < size; ++added) {
+  for (;;) {
     execution.checkpoint();
     rest.ratios(ratios, doubts);
     Index best = 0;
     const double ratio = ratios.maxCoeff(&best);
-    losses.push_back(ratio + settings.penalty.value_or(0) * static_cast<double>(added));
-    const double share = settings.penalty ? 0 : significant_share(settings.rows, size);
-    const double needed = std::max(share * rest.unexplained(), kRoundingShare * kRoundingShare);
-    if (added == settings.most_terms || (ratios + doubts).maxCoeff() <= needed) break;
-    const double least = ratio - doubts[best];
+    path.push_back({rest.unexplained(), rest.doubt(), ratio});
+    if (std::ssize(path) > most || (ratios + doubts).maxCoeff() <= kRoundingShare * kRoundingShare)
+      return path;
     ratios[best] = -HUGE_VAL;
-    if (least < needed || least < (ratios + doubts).maxCoeff()) throw CoarseFactor("which term FROLS adds");
+    if (ratio - doubts[best] < (ratios + doubts).maxCoeff()) throw CoarseFactor("which term FROLS adds");
     rest.choose(best);
-    if (kept + added + 1 == size)
-      losses.push_back(settings.penalty.value_or(0) * static_cast<double>(added + 1));
   }
-  if (settings.penalty) rest.chosen.resize(kept + (std::ranges::min_element(losses) - losses.begin()));
+}
+
+// The number of added terms whose model has the least loss.
+Index best_size(const std::vector<FrolsStep>& path, const FrolsSettings& settings, Index candidates) {
+  const double price = std::log(settings.rows * static_cast<double>(candidates * candidates));
+  const auto loss = [&](Index size, double doubts) {
+    const auto terms = static_cast<double>(size);
+    if (settings.penalty) return path[size].next_ratio + *settings.penalty * terms;
+    if (terms >= settings.rows) return HUGE_VAL;
+    const double unexplained = path[size].unexplained + doubts * path[size].doubt;
+    return std::log(std::max(unexplained, kRoundingShare * kRoundingShare)) +
+           price * terms / (settings.rows - terms);
+  };
+  Index best = 0;
+  for (Index size = 1; size < std::ssize(path); ++size) {
+    if (loss(size, 0) < loss(best, 0)) best = size;
+  }
+  for (Index size = 0; size < std::ssize(path); ++size) {
+    if (size != best && loss(size, -1) < loss(best, 1)) throw CoarseFactor("how many terms FROLS takes");
+  }
+  return best;
+}
+
+Indices forward_selection(const Equation& equation, const FrolsSettings& settings, Execution& execution) {
+  const Index size = equation.problem.size();
+  if (size == 0) return {};
+  Orthogonalized rest(equation.problem);
+  for (Index j = 0; j < size; ++j) {
+    if (equation.variables[j].kept) rest.choose(j);
+  }
+  const Index kept = std::ssize(rest.chosen);
+  const std::vector<FrolsStep> path = add_terms(rest, settings.most_terms, execution);
+  rest.chosen.resize(kept + best_size(path, settings, size));
   std::ranges::sort(rest.chosen);
 
   // An early choice that later terms make up for entirely is left with a coefficient of mere rounding.

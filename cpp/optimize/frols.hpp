@@ -10,7 +10,7 @@ namespace fastsindy {
 
 struct FrolsSettings {
   // Takes the model with the least next ERR + penalty · terms, which needs an exact factor. Without a
-  // penalty, the search stops at the first term that noise in `rows` independent rows would explain as well.
+  // penalty, takes the one with the least extended BIC (Chen and Chen, 2008) on this many independent rows.
   std::optional<double> penalty;
   double rows;
   Index most_terms;  // in each equation, besides kept ones

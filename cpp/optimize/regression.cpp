@@ -93,8 +93,11 @@ void Regression::gather_limits() {
   const Index size = std::ssize(variables);
   Limits limits{Vector(size), Vector(size), Matrix(std::ssize(rows), size), constraints.totals(rows)};
   for (Index i = 0; i < std::ssize(rows); ++i) {
-    limits.totals[i] -=
-        constraints.weights.row(rows[i]).dot(is_free.select(0, constraints.low.array()).matrix());
+    const Vector fixed =
+        is_free.select(0, constraints.low.array() * constraints.weights.row(rows[i]).transpose().array());
+    limits.totals[i] -= fixed.sum();
+    if (std::abs(limits.totals[i]) <= 1e-15 * fixed.lpNorm<1>())
+      limits.totals[i] = 0;  // as 0.3 − 0.1 − 0.2 is
   }
   for (Index j = 0; j < size; ++j) {
     const Index at = coefficient_of(variables[j], *source_);

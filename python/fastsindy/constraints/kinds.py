@@ -85,28 +85,16 @@ class Bound(Constraint):
 
 
 class Linear(Constraint):
-    """The sum of weight × coefficient is `equals`.
+    """The sum of weight × coefficient is `equals`, where `weights` maps (equation, term) to a weight."""
 
-    `weights` maps (equation, term) to a weight, or lists such pairs as `dict.items` does, which is how JSON
-    holds them.
-    """
-
-    def __init__(
-        self,
-        weights: Mapping[tuple[str, str], float] | Sequence[tuple[tuple[str, str], float]],
-        equals: float = 0.0,
-    ) -> None:
+    def __init__(self, weights: Mapping[tuple[str, str], float], equals: float = 0.0) -> None:
         self.weights = weights
         self.equals = equals
 
     def demand(self, names: Names) -> Demand:
-        pairs = self.weights.items() if isinstance(self.weights, Mapping) else self.weights
-        try:
-            entries = [(*key, weight) for key, weight in pairs if not isinstance(key, str)]
-        except (TypeError, ValueError):
-            entries = []
-        if not entries or len(entries) != len(pairs) or any(len(entry) != 3 for entry in entries):
+        keys = list(self.weights) if isinstance(self.weights, Mapping) else []
+        if not keys or not all(isinstance(key, tuple) and len(key) == 2 for key in keys):
             raise ValueError('weights must map (equation, term) to a number, as in {("x", "x*y"): 1}')
-        places = [names.equation(name) * len(names.terms) + names.term(term) for name, term, _ in entries]
-        weights = [_number(weight, "a weight") for _, _, weight in entries]
+        places = [names.equation(equation) * len(names.terms) + names.term(term) for equation, term in keys]
+        weights = [_number(weight, "a weight") for weight in self.weights.values()]
         return Demand(places, weights=weights, total=_number(self.equals, "equals"))

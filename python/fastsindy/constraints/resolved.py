@@ -32,6 +32,11 @@ class ResolvedConstraints:
         """The coefficients that a fit may move."""
         return self.low < self.high
 
+    @property
+    def tied(self) -> Mask:
+        """The coefficients that some equality names."""
+        return np.reshape(self.weights.any(axis=0), self.low.shape)
+
 
 @dataclass(slots=True)
 class Names:

@@ -6,6 +6,7 @@ from typing import Any
 from fastsindy.models.fitting import Fittable
 from fastsindy.models.saving import save
 from fastsindy.optimizers.auto_select import Candidate, selection_path
+from fastsindy.optimizers.ensemble import coefficient_intervals, inclusion_probabilities
 from fastsindy.threads import thread_count
 from fastsindy.types import Array
 
@@ -27,6 +28,15 @@ class Model(Fittable):
         These are plain least-squares fits, to which bounds and equalities are not applied.
         """
         return selection_path(self._problem(self._fitted(), thread_count(self.n_jobs)))
+
+    def inclusion_probabilities(self) -> Array:
+        """After an `Ensemble` fit: the share of members that use each term, shaped like `coefficients()`."""
+        return inclusion_probabilities(self._solution()).reshape(self.coefficients().shape)
+
+    def coefficient_intervals(self, level: float = 0.95) -> tuple[Array, Array]:
+        """After an `Ensemble` fit: the low and high ends of intervals that hold this share of the members."""
+        low, high = coefficient_intervals(self._solution(), level).reshape(2, *self.coefficients().shape)
+        return low, high
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the model as JSON for `fastsindy.load`: all of it or, on any failure, nothing."""

@@ -14,13 +14,14 @@ from fastsindy.formulations.base import Formulation
 from fastsindy.models.batch import Batch
 from fastsindy.models.fit import Fit, Tally
 from fastsindy.models.naming import name_variables, require_same_variables
-from fastsindy.models.scoring import r_squared, with_constant_first
+from fastsindy.models.scoring import with_constant_first
 from fastsindy.optimizers.auto_select import AutoSelect
 from fastsindy.optimizers.base import Optimizer
 from fastsindy.optimizers.problem import Problem, Solution
 from fastsindy.parameters import Configurable, one_of, real_number
 from fastsindy.reduce.factor import Factor
 from fastsindy.reduce.merge import join
+from fastsindy.reduce.scoring import r_squared
 from fastsindy.terms.library import Library
 from fastsindy.terms.polynomial import PolynomialLibrary
 from fastsindy.terms.term_set import TermSet

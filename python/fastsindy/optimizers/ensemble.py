@@ -9,9 +9,9 @@ from fastsindy._native import core
 from fastsindy.constraints.resolved import ResolvedConstraints
 from fastsindy.optimizers.base import ExactOptimizer, Optimizer
 from fastsindy.optimizers.problem import Problem, Solution
-from fastsindy.parameters import whole_number
+from fastsindy.parameters import real_number, whole_number
 from fastsindy.reduce.merge import merge
-from fastsindy.types import Mask
+from fastsindy.types import Array, Mask
 
 _BLOCKS = 50  # enough for the spread of an interval to be good to a tenth, and few enough for long blocks
 _MOST_MODELS = 100_000
@@ -89,9 +89,28 @@ class Ensemble(ExactOptimizer):
         return np.random.default_rng(whole_number(state, "random_state", 0))
 
 
+def inclusion_probabilities(solution: Solution) -> Array:
+    """The share of members that use each term, as (targets, terms)."""
+    return np.asarray(np.mean(_members_of(solution) != 0, axis=0))
+
+
+def coefficient_intervals(solution: Solution, level: float) -> Array:
+    """The low and high ends of percentile intervals, as (2, targets, terms)."""
+    if real_number(level, "level", positive=True) >= 1:
+        raise ValueError(f"level is a share below 1, such as 0.95, but is {level!r}")
+    # Weibull's positions leave the stated share outside on average, however few the members are.
+    return np.quantile(_members_of(solution), [(1 - level) / 2, (1 + level) / 2], axis=0, method="weibull")
+
+
+def _members_of(solution: Solution) -> Array:
+    if solution.members is None:
+        raise ValueError("this needs a model that was fitted with optimizer=Ensemble(...)")
+    return solution.members
+
+
 def _keeping_only(elected: Mask, given: ResolvedConstraints | None) -> ResolvedConstraints:
     """The given constraints, with the elected terms kept and only those others that they may need."""
     given = given or ResolvedConstraints.none(elected.shape)
-    allowed = elected | given.kept | given.weights.any(axis=0).reshape(elected.shape)
+    allowed = elected | given.kept | given.tied
     low, high = (np.where(allowed, bound, 0.0) for bound in (given.low, given.high))
     return replace(given, low=low, high=high, kept=given.kept | elected)

@@ -8,7 +8,9 @@ from fastsindy.parameters import real_number
 
 
 class FROLS(ExactOptimizer):
-    """Adds the term that explains most of what is left, until none beats noise (Chen et al., 1989).
+    """Adds, one at a time, the term that explains most of what is left (Chen et al., 1989).
+
+    Of the models on the way, it takes the one with the least extended BIC.
 
     Args:
         max_iter: The most terms to add to an equation, or None for no limit.
