@@ -52,6 +52,16 @@ EIGEN_ALWAYS_INLINE Pack in_register(Pack x) {
   return x;
 }
 
+// Of the kLanes × kLanes matrix that has these rows.
+EIGEN_ALWAYS_INLINE void transpose(const Pack* rows, Pack* columns) {
+  packets::PacketBlock<Pack::Native, kLanes> block;
+  FASTSINDY_UNROLL
+  for (Index i = 0; i < kLanes; ++i) block.packet[i] = rows[i].value;
+  packets::ptranspose(block);
+  FASTSINDY_UNROLL
+  for (Index i = 0; i < kLanes; ++i) columns[i].value = block.packet[i];
+}
+
 // The pack whose lane i is packs[i].sum(), for kLanes packs.
 EIGEN_ALWAYS_INLINE Pack lane_sums(const Pack* packs) {
 #ifdef EIGEN_VECTORIZE_AVX512
@@ -65,13 +75,11 @@ EIGEN_ALWAYS_INLINE Pack lane_sums(const Pack* packs) {
   };
   return {halves(halves(pairs(0), pairs(2)), halves(pairs(4), pairs(6)))};
 #else
-  packets::PacketBlock<Pack::Native, kLanes> block;
+  Pack lanes[kLanes];
+  transpose(packs, lanes);
+  Pack total = lanes[0];
   FASTSINDY_UNROLL
-  for (Index i = 0; i < kLanes; ++i) block.packet[i] = packs[i].value;
-  packets::ptranspose(block);
-  Pack total{block.packet[0]};
-  FASTSINDY_UNROLL
-  for (Index i = 1; i < kLanes; ++i) total = total + Pack{block.packet[i]};
+  for (Index i = 1; i < kLanes; ++i) total = total + lanes[i];
   return total;
 #endif
 }
