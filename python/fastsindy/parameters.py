@@ -18,7 +18,8 @@ class Configurable:
     @classmethod
     @functools.cache
     def _defaults(cls) -> dict[str, Any]:
-        return {name: parameter.default for name, parameter in inspect.signature(cls).parameters.items()}
+        parameters = inspect.signature(cls).parameters.values()
+        return {each.name: each.default for each in parameters if each.kind is not each.VAR_POSITIONAL}
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The constructor's arguments; with `deep`, those of its parts too, as `part__name`."""
