@@ -6,6 +6,8 @@ import itertools
 import numpy as np
 from scipy.integrate import odeint
 
+import fastsindy as fs
+
 OSCILLATOR = np.array([[-0.2, 2.0], [-2.0, -0.2]])
 
 
@@ -48,3 +50,20 @@ def assert_same_model(found, expected, rtol=1e-8):
     """The same support, and coefficients within `rtol`."""
     np.testing.assert_array_equal(found != 0, np.asarray(expected) != 0)
     np.testing.assert_allclose(found, expected, rtol=rtol, atol=0)
+
+
+def model_of(equations, inputs=(), order=1, kind="SINDy", **settings):
+    """A model with these equations, given as {state: {term: coefficient}}, each coefficient fixed."""
+
+    library = fs.TermLibrary(*dict.fromkeys(term for equation in equations.values() for term in equation))
+    states = list(equations)
+    t = np.arange(400) * 0.05
+    columns = 1.1 + np.sin(t[:, None] * np.sqrt(np.arange(2, 2 + len(states) + len(inputs))))
+    x, u = np.hsplit(columns, [len(states)])
+    fixed = [
+        fs.Fix(state, term, equations[state].get(term, 0)) for state in states for term in library.expressions
+    ]
+    model = getattr(fs, kind)(
+        library, fs.STLSQ(0), constraints=fixed, **settings, **({"order": 2} if order == 2 else {})
+    )
+    return model.fit(x, 0.05, u=u if inputs else None, feature_names=[*states, *inputs])

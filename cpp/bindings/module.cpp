@@ -40,4 +40,5 @@ PYBIND11_MODULE(FASTSINDY_ISA, module) {
   register_auto_select(module);
   register_reduce(module);
   register_optimize(module);
+  register_simulate(module);
 }

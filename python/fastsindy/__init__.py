@@ -6,7 +6,7 @@ from fastsindy.derivatives.finite_difference import FiniteDifference
 from fastsindy.derivatives.smoothed import SmoothedFiniteDifference
 from fastsindy.derivatives.spectral import SpectralDerivative
 from fastsindy.derivatives.total_variation import TotalVariation
-from fastsindy.errors import CoarseFactorError, DependentTermsWarning, NotFittedError
+from fastsindy.errors import CoarseFactorError, DependentTermsWarning, DivergenceError, NotFittedError
 from fastsindy.models.discrete import DiscreteSINDy
 from fastsindy.models.saving import load
 from fastsindy.models.sindy import SINDy
@@ -33,6 +33,7 @@ __all__ = [
     "CustomLibrary",
     "DependentTermsWarning",
     "DiscreteSINDy",
+    "DivergenceError",
     "Ensemble",
     "FiniteDifference",
     "Fix",

@@ -4,6 +4,8 @@ import importlib
 from collections.abc import Sequence
 from types import ModuleType
 
+from fastsindy.types import Array
+
 
 class NotFittedError(ValueError, AttributeError):
     """There are no coefficients yet."""
@@ -30,6 +32,20 @@ class DependentTermsWarning(UserWarning):
         return cls(
             "on this data these terms are zero or combinations of earlier ones, so their coefficients are 0: "
             + ", ".join(map(repr, names))
+        )
+
+
+class DivergenceError(ArithmeticError):
+    """A simulation cannot go on. It reached `time`, and `path` holds the requested rows up to then."""
+
+    def __init__(self, reason: str, time: float, path: Array) -> None:
+        super().__init__(reason, time, path)
+        self.time = time
+        self.path = path
+
+    def __str__(self) -> str:
+        return (
+            f"the simulation diverged at t = {self.time:.12g}, after {len(self.path)} row(s): {self.args[0]}"
         )
 
 

@@ -7,6 +7,10 @@ from fastsindy.models.fitting import Fittable
 from fastsindy.models.saving import save
 from fastsindy.optimizers.auto_select import Candidate, selection_path
 from fastsindy.optimizers.ensemble import coefficient_intervals, inclusion_probabilities
+from fastsindy.simulate.dynamics import Dynamics
+from fastsindy.simulate.prediction import predict
+from fastsindy.terms.latex import latex_display, latex_name
+from fastsindy.terms.symbolic import to_sympy
 from fastsindy.threads import thread_count
 from fastsindy.types import Array
 
@@ -38,9 +42,40 @@ class Model(Fittable):
         low, high = coefficient_intervals(self._solution(), level).reshape(2, *self.coefficients().shape)
         return low, high
 
+    def predict(self, x: Any, u: Any = None, t: Any = None) -> Any:
+        """The right-hand sides at each row of `x`: an array, or a list of them for a list of trajectories.
+
+        With `order=2`, `x` holds positions and then velocities, and the result is x''. `t` is a step or the
+        times, and matters only if a term names time.
+        """
+        return predict(
+            self._native(), x, u, t, allow_nan=self.nan_policy == "omit", threads=thread_count(self.n_jobs)
+        )
+
+    def to_sympy(self) -> list[Any]:
+        """The right-hand sides as SymPy expressions, in plain symbols named after the variables."""
+        terms, coefficients = self._dynamics()
+        return to_sympy(coefficients, terms)
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the model as JSON for `fastsindy.load`: all of it or, on any failure, nothing."""
         save(self, path)
+
+    def _native(self) -> Dynamics:
+        fit = self._fitted()
+        if fit.native is None:
+            fit.native = Dynamics(*self._dynamics(), fit.variables.order)
+        return fit.native
+
+    def _repr_latex_(self) -> str | None:
+        if self._fit is None or self._fit.solution is None:
+            return None
+        terms, coefficients = self._dynamics()
+        sides = [self._latex_side(latex_name(state)) for state in self._fit.variables.states]
+        return latex_display(sides, coefficients, terms)
+
+    def _latex_side(self, state: str) -> str:
+        return rf"\{'d' * self._fitted().variables.order}ot{{{state}}}"
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._fit is not None

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from fastsindy.data.recording import Recording, read_recording
 from fastsindy.data.segment import Segment
 from fastsindy.formulations.base import Formulation
@@ -10,6 +12,10 @@ from fastsindy.formulations.pointwise import GivenTargets, NextState
 from fastsindy.models.base import Model
 from fastsindy.models.fit import Fit
 from fastsindy.optimizers.base import Optimizer
+from fastsindy.parameters import whole_number
+from fastsindy.simulate.arguments import read_inputs, read_start, read_times
+from fastsindy.simulate.trajectories import iterate
+from fastsindy.types import Array
 
 
 class DiscreteSINDy(Model):
@@ -17,6 +23,33 @@ class DiscreteSINDy(Model):
 
     The arguments are those of `SINDy`. Without `t`, the time in a term is the row's number.
     """
+
+    def predict(self, x: Any, u: Any = None, t: Any = None) -> Any:
+        """The state that follows each row of `x`. `t` defaults to the step of the fit."""
+        return super().predict(x, u, self._fitted().step if t is None else t)
+
+    def simulate(self, x0: Any, t: Any, u: Any = None) -> Array:
+        """An orbit that starts with `x0`. `t` is its number of rows, or the time of each.
+
+        Row k of `u`, or `u(time of row k)`, leads from row k to the next, so the last row may be left out.
+        Raises `DivergenceError` if the orbit overflows or leaves a term's domain.
+        """
+        dynamics, step = self._native(), self._fitted().step
+        start = read_start(x0, dynamics.state_names)
+        if np.ndim(t) > 0:
+            times = read_times(t)
+        elif step is None and dynamics.uses_time:
+            raise ValueError(
+                "the model depends on time and was fitted with sample times, so t must list them"
+            )
+        else:
+            times = np.arange(whole_number(t, "t, the number of rows,", 1), dtype=float) * (step or 1.0)
+        return iterate(
+            dynamics, start, times, read_inputs(u, dynamics.input_names, [len(times), len(times) - 1])
+        )
+
+    def _latex_side(self, state: str) -> str:
+        return f"{state}[k+1]"
 
     def _read(
         self, x: Any, t: Any, x_dot: Any, u: Any, x_next: Any, weight: Any, fit: Fit | None, threads: int

@@ -1,12 +1,13 @@
 """Everything that a fitted model knows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from fastsindy.formulations.base import Formulation
 from fastsindy.optimizers.base import Optimizer
 from fastsindy.optimizers.problem import Solution
 from fastsindy.reduce.factor import Factor
+from fastsindy.simulate.dynamics import Dynamics
 from fastsindy.terms.term_set import TermSet
 
 
@@ -48,3 +49,4 @@ class Fit:
     constraints: tuple[Any, ...]
     solution: Solution | None = None  # None while a stream has not yet settled it
     unsettled: str = ""  # then, why
+    native: Dynamics | None = field(default=None, init=False, repr=False, compare=False)  # made on first use

@@ -76,5 +76,6 @@ def _fields(value: Any) -> dict[str, Any]:
     """The constructor's arguments."""
     if isinstance(value, Configurable):
         return value.get_params(deep=False)
-    names = value._fields if isinstance(value, tuple) else [f.name for f in dataclasses.fields(value)]  # type: ignore[attr-defined]
-    return {name: getattr(value, name) for name in names}
+    if isinstance(value, tuple):
+        return dict(value._asdict())  # type: ignore[attr-defined]
+    return {field.name: getattr(value, field.name) for field in dataclasses.fields(value) if field.init}

@@ -1,0 +1,1 @@
+"""Evaluates a fitted right-hand side natively, and follows it through time."""

@@ -1,0 +1,86 @@
+"""Runs SciPy's LSODA on a native flow."""
+
+import math
+import threading
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+
+from fastsindy._native import core
+from fastsindy.types import Array
+
+# Before SciPy 1.17, LSODA keeps its state in globals. The lock also guards the warning filter.
+_solver_lock = threading.RLock()
+_MOST_STEPS = 2**31 - 1  # between two outputs; the flow itself decides when to give up
+_MOST_FAILURES = 20  # in a row, without moving on
+
+
+class Tolerances(NamedTuple):
+    rtol: float
+    atol: float
+    longest_step: float
+
+
+class Reached(NamedTuple):
+    """How far a solver came."""
+
+    path: Array  # at the requested times up to `time`
+    time: float
+    state: Array
+
+
+def _run_lsoda(
+    flow: "core.Flow", origin: float, state: Array, times: Array, limits: Tolerances, first_step: float
+) -> Reached:
+    """One run, in which time counts from the flow's time `origin`."""
+    from scipy.integrate import odeint
+
+    try:
+        with _solver_lock, warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*full_output")
+            path, report = odeint(
+                flow.derivative_from(origin),
+                state,
+                times,
+                full_output=True,
+                rtol=limits.rtol,
+                atol=limits.atol,
+                tcrit=times[-1:],
+                h0=first_step,
+                hmax=limits.longest_step if math.isfinite(limits.longest_step) else 0.0,
+                mxstep=_MOST_STEPS,
+                mxhnil=1,
+            )
+    except OverflowError:
+        if not flow.stalled:  # then it comes from the user's input function
+            raise
+        return Reached(state[None], 0.0, state)
+    if report["message"] == "Integration successful.":
+        return Reached(path, times[-1], path[-1])
+    # The row of the output that was missed holds the last good state, and later rows were never written.
+    missed = int(np.argmin(report["tcur"] >= times[1:]))
+    reached = float(report["tcur"][missed])
+    if not times[missed] < reached < times[missed + 1]:
+        return Reached(path[: missed + 1], times[missed], path[missed])
+    return Reached(path[: missed + 1], reached, path[missed + 1])
+
+
+def solve(flow: "core.Flow", state: Array, times: Array, limits: Tolerances) -> Reached:
+    """Follows the flow through `times`, which start at 0.
+
+    LSODA stops when the flow asks for a restart, and after ten refused steps in a row, which a jump in the
+    derivative can cause. It then starts afresh from its last good state, with time counted from there.
+    """
+    pieces, rows, failures = [state[None]], 1, 0
+    time = 0.0
+    while rows < len(times) and not flow.stalled and failures < _MOST_FAILURES:
+        ahead = times[rows - 1 :] - time
+        ahead[0] = 0.0
+        first_step = min(ahead[1], limits.longest_step) * 1e-4**failures if failures else 0.0
+        reached = _run_lsoda(flow, time, state, ahead, limits, first_step)
+        pieces.append(reached.path[1:])
+        rows += len(pieces[-1])
+        failures = 0 if flow.wants_restart else 1 if time + reached.time > time else failures + 1
+        time, state = time + reached.time, reached.state
+    return Reached(np.concatenate(pieces), time, state)
