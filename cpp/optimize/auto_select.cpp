@@ -15,9 +15,10 @@ class Selector {
  public:
   Selector(const Problem& problem, const Evidence& evidence, Execution& execution)
       : regressions(problem, 0, execution), problem_(problem), evidence_(evidence), execution_(execution) {
+    if (evidence.noise_r.size() > 0) allow_for_coloured_noise();
     for (Index i = 0; i < regressions.size(); ++i) {
       for (const Equation& equation : regressions[i].equations) {
-        candidates_.try_emplace(equation.problem.triangle.get(), equation, evidence);
+        candidates_.try_emplace(equation.problem.triangle.get(), equation, evidence_);
         execution.checkpoint();
       }
     }
@@ -48,6 +49,20 @@ class Selector {
   const Regressions regressions;
 
  private:
+  // Noise is measured at the highest frequency, and filtered noise is stronger at those of the motion. Its
+  // mark is a residual above the noise in every equation.
+  void allow_for_coloured_noise() {
+    constexpr double kMostBoost = 5;
+    double boost = kMostBoost;
+    for (Index i = 0; i < regressions.size(); ++i) {
+      for (const Equation& equation : regressions[i].equations) {
+        boost = std::clamp(selection::residual_over_noise(equation, problem_, evidence_), 1.0, boost);
+      }
+    }
+    evidence_.noise_r *= boost;
+    evidence_.noise_residual *= boost;
+  }
+
   // Calls visit(choice, position in its equation, position in the regression).
   template <class Visit>
   static void for_each_chosen(const Regression& regression, std::vector<Choice>& choices,
@@ -60,7 +75,7 @@ class Selector {
   }
 
   const Problem& problem_;
-  const Evidence& evidence_;
+  Evidence evidence_;
   Execution& execution_;
   std::map<const UnitTriangle*, Candidates> candidates_;
 };

@@ -23,7 +23,7 @@ Vector prices_of(const std::vector<int>& complexity) {
   double rivals = 0;
   for (auto& [level, value] : by_complexity) {
     rivals += value;
-    value = 9 + 3 * std::log(4 + rivals) + (level > 1 ? 5 : 0);
+    value = 8 + 3 * std::log(4 + rivals) + (level > 1 ? 5 : 0);
   }
   Vector prices(std::ssize(complexity));
   for (Index i = 0; i < prices.size(); ++i) prices[i] = by_complexity[complexity[i]];
@@ -45,31 +45,12 @@ Criterion criterion_of(const Equation& equation, const Evidence& evidence) {
   return criterion;
 }
 
-// Less the noise of the fixed terms, as the target is less those terms.
-TargetNoise noise_of(const Equation& equation, const Problem& problem, const Evidence& evidence) {
-  const Constraints& constraints = problem.constraints;
-  Vector column = evidence.noise_r.col(problem.terms() + equation.target) / equation.norm;
-  for (Index term = 0; term < problem.terms() && !constraints.empty(); ++term) {
-    const Index at = equation.target * problem.terms() + term;
-    if (constraints.low[at] == constraints.high[at]) {
-      column -= evidence.noise_r.col(term) / equation.norm * constraints.low[at];
-    }
-  }
-  const double power =
-      column.squaredNorm() + std::pow(evidence.noise_residual[equation.target] / equation.norm, 2);
-  return {std::move(column), power};
-}
-
 }  // namespace
 
 Candidates::Candidates(const Equation& equation, const Evidence& evidence)
     : terms(*equation.problem.triangle) {
   if (evidence.noise_r.size() == 0 || terms.count() == 0 || terms.count() > kMostDenoisedTerms) return;
-  noise.resize(evidence.noise_r.rows(), terms.count());
-  for (Index i = 0; i < terms.count(); ++i) {
-    const Variable& variable = equation.variables[i];
-    noise.col(i) = evidence.noise_r.col(variable.term) * (variable.unit / equation.norm);
-  }
+  noise = noise_of_terms(equation, evidence);
   denoised.emplace(terms, noise);
 }
 
@@ -83,13 +64,14 @@ Choice::Choice(const Equation& equation, const Candidates& candidates, const Pro
       criterion_(criterion_of(equation, evidence)),
       fit_(plain_, criterion_.smallest()) {
   criterion_.floor = floor_at(plain_.least_rss);
-  const TargetNoise noise = candidates.denoised ? noise_of(equation, problem, evidence) : TargetNoise{};
+  const TargetNoise noise =
+      candidates.denoised ? noise_of_target(equation, problem, evidence) : TargetNoise{};
   // Too little is known of a target that is mostly noise to take the noise off.
   if (candidates.denoised && noise.power < 0.5) {
     // The corrected residual can vanish by chance, so the floor stands in for the noise that was taken off.
     // How much of that the terms carry depends on their coefficients, which a first search finds.
     const Target& signal = denoised_.emplace(candidates.denoised->target(plain_, noise));
-    criterion_.floor += 0.25 * noise.power;
+    criterion_.floor += 0.15 * noise.power;
     const SubsetFit pilot = search(signal, criterion_, execution);
     Vector carried = Vector::Zero(candidates.noise.rows());
     for (Index i = 0; i < pilot.size(); ++i)

@@ -6,7 +6,7 @@
 namespace fastsindy::selection {
 namespace {
 
-constexpr double kLeastSignal = 0.05;
+constexpr double kLeastSignal = 0.07;
 
 // Lowers the singular values whose squares exceed 1 − kLeastSignal.
 Matrix clipped(const Matrix& relative_noise) {
@@ -30,6 +30,36 @@ Matrix signal_factor(const Matrix& relative_noise) {
 }
 
 }  // namespace
+
+TargetNoise noise_of_target(const Equation& equation, const Problem& problem, const Evidence& evidence) {
+  const Constraints& constraints = problem.constraints;
+  Vector column = evidence.noise_r.col(problem.terms() + equation.target) / equation.norm;
+  for (Index term = 0; term < problem.terms() && !constraints.empty(); ++term) {
+    const Index at = equation.target * problem.terms() + term;
+    if (constraints.low[at] == constraints.high[at]) {
+      column -= evidence.noise_r.col(term) / equation.norm * constraints.low[at];
+    }
+  }
+  const double power =
+      column.squaredNorm() + std::pow(evidence.noise_residual[equation.target] / equation.norm, 2);
+  return {std::move(column), power};
+}
+
+Matrix noise_of_terms(const Equation& equation, const Evidence& evidence) {
+  Matrix noise(evidence.noise_r.rows(), equation.problem.size());
+  for (Index i = 0; i < noise.cols(); ++i) {
+    const Variable& variable = equation.variables[i];
+    noise.col(i) = evidence.noise_r.col(variable.term) * (variable.unit / equation.norm);
+  }
+  return noise;
+}
+
+double residual_over_noise(const Equation& equation, const Problem& problem, const Evidence& evidence) {
+  const TargetNoise target = noise_of_target(equation, problem, evidence);
+  const Vector left = target.column - noise_of_terms(equation, evidence) * equation.full_fit;
+  const double power = left.squaredNorm() + target.power - target.column.squaredNorm();
+  return power > 0 ? equation.problem.residual / std::sqrt(power) : HUGE_VAL;
+}
 
 Denoised::Denoised(const Terms& noisy, const Matrix& noise)
     : relative_noise_(clipped(noise * noisy.inverse)),

@@ -81,7 +81,7 @@ def choose_windows(
 
 def _half_width(probe: Probe, terms: int) -> int:
     """As wide as a window can be without averaging the motion away, and narrower where noise is slight."""
-    wanted = 2.4 * probe.samples_per_time_scale
+    wanted = 2.65 * probe.samples_per_time_scale
     if probe.white_noise > 0:
         wanted *= min(probe.white_noise / 1e-3, 1) ** (1 / 3)
     most = min(
