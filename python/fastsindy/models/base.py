@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from fastsindy.models.fitting import Fittable
+from fastsindy.models.describing import Describable
 from fastsindy.models.saving import save
 from fastsindy.optimizers.auto_select import Candidate, selection_path
 from fastsindy.optimizers.ensemble import coefficient_intervals, inclusion_probabilities
@@ -15,7 +15,7 @@ from fastsindy.threads import thread_count
 from fastsindy.types import Array
 
 
-class Model(Fittable):
+class Model(Describable):
     """The methods that every model has."""
 
     def coefficients(self) -> Array:

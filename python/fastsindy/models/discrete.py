@@ -66,3 +66,6 @@ class DiscreteSINDy(Model):
         self, segments: Sequence[Segment], optimizer: Optimizer | None, terms: int, threads: int
     ) -> Formulation:
         return NextState() if segments[0].target is None else GivenTargets()
+
+    def _left_side(self, equation: str) -> str:
+        return f"{equation}[k+1]"

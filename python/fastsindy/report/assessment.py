@@ -37,12 +37,16 @@ def assess(problem: Problem, solution: Solution) -> tuple[EquationReport, ...]:
     factor, names = problem.factor, problem.term_names
     term_norms, target_norms = np.hsplit(norms(factor.r), [factor.n_terms])
     target_norms = np.hypot(target_norms, factor.residual)
-    shares = np.abs(solution.coefficients) * term_norms / np.where(target_norms > 0, target_norms, np.inf)[:, None]
+    shares = (
+        np.abs(solution.coefficients) * term_norms / np.where(target_norms > 0, target_norms, np.inf)[:, None]
+    )
     columns = np.stack([solution.coefficients, standard_errors(problem, solution), shares], axis=-1)
     alike = lookalikes(problem, solution)
     reports = []
     for j, fit in enumerate(fit_of_equations(problem, solution).tolist()):
-        terms = tuple(TermReport(names[i], *columns[j, i].tolist()) for i in np.flatnonzero(solution.coefficients[j]))
+        terms = tuple(
+            TermReport(names[i], *columns[j, i].tolist()) for i in np.flatnonzero(solution.coefficients[j])
+        )
         doubts = [
             f"{names[pair.term]!r} and {names[pair.other]!r} cannot be told apart on this data "
             f"(correlation {pair.correlation:.4f}): record the system over a wider range of states"
@@ -62,5 +66,7 @@ def _likely_cause(problem: Problem, solution: Solution, equation: int) -> str:
     left_out = norms(factor.r[:, : factor.n_terms] @ solution.coefficients[equation] - target)
     cause = "the library probably lacks a term, unless the target is mostly noise"
     if left_out > 3 * factor.residual[equation]:
-        cause += "; all the candidates together fit far better, so a threshold or constraint may be too strict"
+        cause += (
+            "; all the candidates together fit far better, so a threshold or constraint may be too strict"
+        )
     return cause

@@ -14,7 +14,9 @@ class Summary(str):
         return str(self)
 
 
-def write_summary(facts: Mapping[str, str], headings: Sequence[str], equations: tuple[EquationReport, ...]) -> Summary:
+def write_summary(
+    facts: Mapping[str, str], headings: Sequence[str], equations: tuple[EquationReport, ...]
+) -> Summary:
     width = max(map(len, facts))
     lines = [f"{label + ':':<{width + 1}} {fact}" for label, fact in facts.items()]
     for heading, equation in zip(headings, equations, strict=True):

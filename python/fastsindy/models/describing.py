@@ -1,0 +1,60 @@
+"""How a fitted model presents itself in words."""
+
+from fastsindy.models.fit import Fit
+from fastsindy.models.fitting import Fittable
+from fastsindy.report.assessment import POOR_FIT, assess, fit_of_equations
+from fastsindy.report.summary import Summary, write_summary
+from fastsindy.terms.formatting import format_equation
+
+
+class Describable(Fittable):
+    def equations(self, precision: int = 4) -> list[str]:
+        """The right-hand side of each state's equation, to `precision` significant digits."""
+        terms, coefficients = self._dynamics()
+        return [format_equation(row.tolist(), terms.names, precision) for row in coefficients]
+
+    def print(self, lhs: list[str] | None = None, precision: int = 4) -> None:
+        """Prints what was fitted, and marks each equation that fits poorly. `lhs` replaces the left sides."""
+        fit, solution = self._fitted(), self._solution()
+        problem = self._problem(fit, 1)
+        sides = [self._left_side(name) for name in problem.equation_names] if lhs is None else list(lhs)
+        if len(sides) != len(problem.equation_names):
+            raise ValueError(f"lhs must hold {len(problem.equation_names)} names, but is {lhs!r}")
+        for side, row, score in zip(
+            sides, solution.coefficients, fit_of_equations(problem, solution), strict=True
+        ):
+            remark = f"    # fits poorly (R² = {score:.2f}): see summary()" if score < POOR_FIT else ""
+            print(f"{side} = {format_equation(row.tolist(), fit.terms.names, precision)}{remark}")
+
+    def summary(self) -> Summary:
+        """A report on how the fit went and how far to trust it: text, with its numbers in `equations`."""
+        fit, solution = self._fitted(), self._solution()
+        problem = self._problem(fit, 1)
+        facts = {"Model": f"{type(self).__name__} with {len(fit.terms)} candidate terms", **_facts(fit)}
+        if solution.dependent:
+            facts["Dependent terms"] = ", ".join(fit.terms.names[i] for i in solution.dependent)
+        headings = [self._left_side(name) for name in problem.equation_names]
+        return write_summary(facts, headings, assess(problem, solution))
+
+    def _left_side(self, equation: str) -> str:
+        return equation + "'" * self._fitted().variables.order
+
+
+def _facts(fit: Fit) -> dict[str, str]:
+    snapshots, omitted, batches = fit.tally[:3]
+    facts = {
+        "Data": f"{snapshots:,} snapshots",
+        "Targets": fit.formulation.describe(),
+        "Reduction": "Householder QR"
+        if fit.factor.is_exact
+        else "moments and Cholesky, proven by an error bound",
+        "Optimizer": repr(fit.optimizer),
+    }
+    if omitted:
+        facts["Data"] += f"; {omitted:,} rows left out, for NaN or for lying in too short a stretch"
+    if batches > 1:
+        facts["Data"] += f", in {batches:,} batches"
+        facts["Targets"] += "" if fit.targets_given else ", chosen on the first batch"
+    if fit.constraints:
+        facts["Constraints"] = ", ".join(map(repr, fit.constraints))
+    return facts
