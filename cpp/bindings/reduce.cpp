@@ -47,7 +47,8 @@ void register_reduce(py::module_& module) {
         return factor ? py::object(arrays_of(std::move(*factor))) : py::none();
       });
 
-  module.def("merge", [](std::vector<std::tuple<Matrix, Vector, Vector>> arrays, const Vector& weights) {
+  module.def("merge", [](std::vector<std::tuple<Matrix, Vector, Vector>> arrays, const Matrix& weights,
+                         int threads) {
     std::vector<Factor> factors;
     for (auto& [r, residual, error] : arrays) {
       if (r.rows() == 0 || r.cols() != r.rows() + residual.size() || error.size() != r.cols()) {
@@ -55,8 +56,16 @@ void register_reduce(py::module_& module) {
       }
       factors.push_back({std::move(r), std::move(residual), std::move(error)});
     }
-    return arrays_of(
-        run_released(1, [&](Execution& execution) { return merge(factors, weights, execution); }));
+    std::vector<Factor> merged(weights.rows());
+    const Index each = factors.empty() ? 0 : factors[0].r.size() * factors[0].terms();
+    run_released(threads, [&](Execution& execution) {
+      execution.parallel_for(weights.rows(), static_cast<double>(weights.size() * each), [&](Index i) {
+        merged[i] = merge(factors, weights.row(i).transpose(), execution);
+      });
+    });
+    py::list results;
+    for (Factor& factor : merged) results.append(arrays_of(std::move(factor)));
+    return results;
   });
 
   module.def("factorize", [](const MatrixView& rows, Index terms) {

@@ -8,6 +8,8 @@
 namespace fastsindy {
 namespace {
 
+constexpr double kDwarfing = 1e8;
+
 // Targets with the same terms, which share every factorisation.
 struct TargetSet {
   Indices terms;
@@ -60,6 +62,11 @@ void write_target(const Problem& problem, Equation& equation, Eigen::Ref<Vector>
     if (fixed == 0 || fixed != constraints.high[first + j]) continue;
     y.head(j + 1) -= problem.r.col(j).head(j + 1) / equation.norm * fixed;
     error += problem.error[j] * std::abs(fixed);
+  }
+  // Fixed terms that dwarf the target, which may even be 0, are the better measure.
+  if (!constraints.empty() &&
+      (y.lpNorm<Eigen::Infinity>() > kDwarfing || (residual == 0 && target.isZero(0)))) {
+    equation.norm *= write_unit(y, 0, y);
   }
   equation.problem.y_error = error / equation.norm;
   equation.problem.residual = residual / equation.norm;

@@ -92,7 +92,9 @@ Solution ssr(const Problem& problem, const SsrSettings& settings, Execution& exe
     std::vector<SsrStep> path{step_of(unbiased)};
     for (Index round = 0; round / std::ssize(regression.equations) < settings.most_rounds; ++round) {
       execution.checkpoint();
-      if (std::erase(wanted, weakest(fit, wanted, regression, settings.by_residual)) == 0) break;
+      const Index dropped =
+          weakest(settings.by_residual ? unbiased : fit, wanted, regression, settings.by_residual);
+      if (std::erase(wanted, dropped) == 0) break;
       fit = regression.refit(fit, wanted);
       unbiased = settings.ridge.weight > 0 ? plain[i].refit(unbiased, fit.support) : fit;
       supports.push_back(fit.support);

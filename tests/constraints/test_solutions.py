@@ -140,6 +140,13 @@ def test_a_small_term_stays_if_a_large_one_is_tied_to_it(optimizer):
     assert_allclose(solve(theta, theta @ truth.T, ties, optimizer), truth, rtol=1e-4)
 
 
+@pytest.mark.parametrize("unit", [1e-60, 1e60])
+def test_a_fixed_term_can_stand_in_for_the_target(unit):
+    a, b, c = unit * np.random.default_rng(0).normal(size=(3, 50))
+    found = solve(np.c_[2 * b, b, c], 0 * a, [fs.Fix("y0", "t0", 1)], fs.STLSQ(relative=True))
+    assert_allclose(found, [[1, -2, 0]], rtol=1e-12)
+
+
 def test_equalities_hold_between_terms_of_any_size():
     theta = np.random.default_rng(0).normal(size=(50, 3)) * [1e-40, 1, 1e40]
     truth = np.array([2e40, 3, 1e-40])

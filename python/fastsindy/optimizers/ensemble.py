@@ -1,6 +1,7 @@
 """Bagging, by a block bootstrap over the factors of consecutive stretches of the data."""
 
 import copy
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -10,11 +11,14 @@ from fastsindy.constraints.resolved import ResolvedConstraints
 from fastsindy.optimizers.base import ExactOptimizer, Optimizer
 from fastsindy.optimizers.problem import Problem, Solution
 from fastsindy.parameters import real_number, whole_number
-from fastsindy.reduce.merge import merge
+from fastsindy.reduce.factor import Factor
+from fastsindy.reduce.merge import merge_each
 from fastsindy.types import Array, Mask
 
 _BLOCKS = 50  # enough for the spread of an interval to be good to a tenth, and few enough for long blocks
 _MOST_MODELS = 100_000
+_BATCH_BYTES = 2**25  # of the members' factors that exist at once
+_LEAST_THREADED_ENTRIES = 2500
 
 
 class Ensemble(ExactOptimizer):
@@ -72,13 +76,23 @@ class Ensemble(ExactOptimizer):
         n_models = whole_number(self.n_models, "n_models", 1, _MOST_MODELS)
         counts = self._generator().multinomial(len(parts), np.full(len(parts), 1 / len(parts)), n_models)
 
-        def member(i: int) -> Solution:
-            drawn = np.flatnonzero(counts[i])
-            factor = merge([parts[j] for j in drawn], counts[i, drawn].tolist())
-            return self.optimizer.solve(replace(problem, factor=factor, threads=1))
+        batches = np.array_split(
+            counts.astype(float), math.ceil(n_models * problem.factor.r.nbytes / _BATCH_BYTES)
+        )
+        return [
+            member
+            for batch in batches
+            for member in self._solve_each(problem, merge_each(parts, batch, problem.threads))
+        ]
 
-        operations = n_models * len(parts) * problem.factor.n_terms * problem.factor.r.size
-        return core.parallel_map(member, n_models, operations, problem.threads)
+    def _solve_each(self, problem: Problem, factors: list[Factor]) -> list[Solution]:
+        def member(i: int) -> Solution:
+            return self.optimizer.solve(replace(problem, factor=factors[i], threads=1))
+
+        # A small member is solved in less time than it takes to hand the GIL to another thread.
+        size = problem.factor.r.size
+        threads = problem.threads if size >= _LEAST_THREADED_ENTRIES else 1
+        return core.parallel_map(member, len(factors), len(factors) * size * problem.factor.n_terms, threads)
 
     def _generator(self) -> "np.random.Generator":
         state = copy.deepcopy(self.random_state)

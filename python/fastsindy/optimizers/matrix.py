@@ -20,6 +20,8 @@ from fastsindy.reduce.scoring import r_squared
 from fastsindy.threads import thread_count
 from fastsindy.types import Floats
 
+_MOST_COPIES = 2**53
+
 
 def _read(value: Any, name: str) -> Floats:
     try:
@@ -84,7 +86,8 @@ class MatrixData:
         def on(factor: Factor) -> Solution:
             # As in scikit-learn, a whole-number weight stands for that many copies of its row.
             if self.weights is not None and (self.weights == np.floor(self.weights)).all():
-                factor = replace(factor, independent_rows=float(self.weights.sum(dtype=float)))
+                copies = float(self.weights.sum(dtype=float))
+                factor = replace(factor, rows=int(min(copies, _MOST_COPIES)), independent_rows=copies)
             complexity = [1] * len(terms)
             return solve(
                 Problem(factor, terms, equations, complexity, terms.index, (), TargetQuality(), threads)

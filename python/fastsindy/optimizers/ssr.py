@@ -11,7 +11,7 @@ class SSR(ExactOptimizer):
     """Drops a term at a time, and takes the model before the residual jumps most (Boninsegna et al., 2018).
 
     Args:
-        alpha: The ridge weight of the fits that choose the term to drop.
+        alpha: The ridge weight of the fits whose coefficients are compared.
         max_iter: The most terms to drop from an equation. None goes on to the empty model.
         criteria: "coefficient_value" drops the smallest coefficient, and "model_residual" the term whose loss
             raises the residual least.

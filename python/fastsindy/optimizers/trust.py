@@ -13,7 +13,7 @@ from fastsindy.optimizers.problem import Problem, Solution
 from fastsindy.reduce.factor import Factor, norms
 from fastsindy.types import Array, Mask
 
-_ROUNDING = 1e-14  # of a target's norm
+_ROUNDING = 1e-15  # of the terms that are summed
 _DEPENDENCE = 1e-12  # of a term's norm
 _ALIKE = 0.95  # the least correlation of two terms that are reported
 _NOTICEABLE_VARIANCES = 4.0  # a rise in the squared residual of two standard errors...
@@ -93,7 +93,8 @@ def _misfits(factor: Factor, coefficients: Array) -> Array:
     """The most that the norm of each residual can be, and never 0."""
     theta, targets = np.hsplit(factor.r, [factor.n_terms])
     parts = [norms(theta @ coefficients.T - targets), factor.residual, _sum_noise(factor, coefficients)]
-    return np.maximum(norms(np.array(parts)), np.maximum(_ROUNDING * norms(targets), np.finfo(float).tiny))
+    rounding = _ROUNDING * (np.abs(coefficients) @ norms(theta)) + np.finfo(float).tiny
+    return np.maximum(norms(np.array(parts)), rounding)
 
 
 def _noise_levels(factor: Factor, coefficients: Array, estimated: Mask) -> Array:

@@ -7,18 +7,26 @@ import numpy as np
 
 from fastsindy._native import core
 from fastsindy.reduce.factor import Factor
+from fastsindy.types import Array
 
 
 def merge(factors: Sequence[Factor], weights: Sequence[float] | None = None) -> Factor:
     """The factor of all the rows, without parts. A weight multiplies a factor's squared residuals."""
     shares = np.ones(len(factors)) if weights is None else np.asarray(weights, np.float64)
-    noisy = [(f.noise, share) for f, share in zip(factors, shares, strict=True) if f.noise is not None]
-    return Factor(
-        *core.merge([(f.r, f.residual, f.error) for f in factors], shares),
-        rows=sum(f.rows for f, share in zip(factors, shares, strict=True) if share > 0),
-        independent_rows=float(shares @ [f.independent_rows for f in factors]),
-        noise=merge(*zip(*noisy, strict=True)) if noisy else None,
-    )
+    return merge_each(factors, shares[None], 1)[0]
+
+
+def merge_each(factors: Sequence[Factor], weights: Array, threads: int) -> list[Factor]:
+    """One such merge for each row of `weights`, in parallel."""
+    arrays = core.merge([(f.r, f.residual, f.error) for f in factors], weights, threads)
+    rows = ((weights > 0) @ [f.rows for f in factors]).tolist()
+    independent_rows = (weights @ [f.independent_rows for f in factors]).tolist()
+    merged = [Factor(*own, rows[i], independent_rows[i]) for i, own in enumerate(arrays)]
+    if noisy := {i: f.noise for i, f in enumerate(factors) if f.noise is not None}:
+        noises = merge_each(list(noisy.values()), weights[:, list(noisy)], threads)
+        for factor, noise in zip(merged, noises, strict=True):
+            factor.noise = noise
+    return merged
 
 
 def join(factors: Sequence[Factor], n_parts: int, weights: Sequence[float] | None = None) -> Factor:
