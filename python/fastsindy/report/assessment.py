@@ -45,7 +45,8 @@ def assess(problem: Problem, solution: Solution) -> tuple[EquationReport, ...]:
     reports = []
     for j, fit in enumerate(fit_of_equations(problem, solution).tolist()):
         terms = tuple(
-            TermReport(names[i], *columns[j, i].tolist()) for i in np.flatnonzero(solution.coefficients[j])
+            TermReport(names[i], *columns[j, i].tolist())
+            for i in np.flatnonzero(solution.coefficients[j]).tolist()
         )
         doubts = [
             f"{names[pair.term]!r} and {names[pair.other]!r} cannot be told apart on this data "
