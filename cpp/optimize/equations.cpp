@@ -126,6 +126,7 @@ Vector add_ridge(TargetSet& set, Ridge ridge, Execution& execution) {
   Matrix stacked = Matrix::Zero(2 * size, size + set.y.cols());
   Vector shrink(size);
   std::vector<ShortColumn> columns;
+  columns.reserve(stacked.cols());
   for (Index j = 0; j < size; ++j) {
     const double added = std::sqrt(ridge.weight) * (ridge.normalized ? set.term_norms[j] : 1);
     const double norm = std::hypot(set.term_norms[j], added);

@@ -86,16 +86,19 @@ std::vector<FrolsStep> add_terms(Orthogonalized& rest, Index most, Execution& ex
   }
 }
 
+// The extended BIC, over the number of rows, of a model with `size` of the candidates.
+double extended_bic(double unexplained, Index size, Index candidates, double rows) {
+  const auto terms = static_cast<double>(size);
+  if (terms >= rows) return HUGE_VAL;
+  const double price = std::log(rows * static_cast<double>(candidates * candidates));
+  return std::log(std::max(unexplained, kRoundingShare * kRoundingShare)) + price * terms / (rows - terms);
+}
+
 // The number of added terms whose model has the least loss.
 Index best_size(const std::vector<FrolsStep>& path, const FrolsSettings& settings, Index candidates) {
-  const double price = std::log(settings.rows * static_cast<double>(candidates * candidates));
   const auto loss = [&](Index size, double doubts) {
-    const auto terms = static_cast<double>(size);
-    if (settings.penalty) return path[size].next_ratio + *settings.penalty * terms;
-    if (terms >= settings.rows) return HUGE_VAL;
-    const double unexplained = path[size].unexplained + doubts * path[size].doubt;
-    return std::log(std::max(unexplained, kRoundingShare * kRoundingShare)) +
-           price * terms / (settings.rows - terms);
+    if (settings.penalty) return path[size].next_ratio + *settings.penalty * static_cast<double>(size);
+    return extended_bic(path[size].unexplained + doubts * path[size].doubt, size, candidates, settings.rows);
   };
   Index best = 0;
   for (Index size = 1; size < std::ssize(path); ++size) {
@@ -105,6 +108,32 @@ Index best_size(const std::vector<FrolsStep>& path, const FrolsSettings& setting
     if (size != best && loss(size, -1) < loss(best, 1)) throw CoarseFactor("how many terms FROLS takes");
   }
   return best;
+}
+
+// Drops early choices that later terms make up for, to rounding or, without a penalty, to the noise.
+void drop_replaced(Indices& support, const Equation& equation, const FrolsSettings& settings,
+                   Execution& execution) {
+  while (!support.empty()) {
+    const LeastSquares problem = equation.problem.on(support, execution);
+    Vector rises = problem.removal_costs().cwiseAbs2();
+    for (Index i = 0; i < rises.size(); ++i) {
+      if (equation.variables[support[i]].kept) rises[i] = HUGE_VAL;
+    }
+    const double unexplained = problem.residual * problem.residual;
+    const auto bic = [&](Index size) {
+      return extended_bic(1, size, equation.problem.size(), settings.rows);
+    };
+    const double worth =
+        settings.penalty ? 0 : unexplained * std::expm1(bic(rises.size()) - bic(rises.size() - 1));
+    const double limit = std::max(kRoundingShare * kRoundingShare, std::isfinite(worth) ? worth : 0);
+    const double doubt = 8 * std::pow(problem.noise_at(problem.solve()), 2);
+    Index weakest = 0;
+    const double least = rises.minCoeff(&weakest);
+    if (least > limit + doubt) return;
+    rises[weakest] = limit;
+    if (least + doubt > rises.minCoeff()) throw CoarseFactor("which terms FROLS keeps");
+    support.erase(support.begin() + weakest);
+  }
 }
 
 Indices forward_selection(const Equation& equation, const FrolsSettings& settings, Execution& execution) {
@@ -118,14 +147,8 @@ Indices forward_selection(const Equation& equation, const FrolsSettings& setting
   const std::vector<FrolsStep> path = add_terms(rest, settings.most_terms, execution);
   rest.chosen.resize(kept + best_size(path, settings, size));
   std::ranges::sort(rest.chosen);
-
-  // An early choice that later terms make up for entirely is left with a coefficient of mere rounding.
-  const Vector costs = equation.problem.on(rest.chosen, execution).removal_costs();
-  Indices support;
-  for (Index i = 0; i < costs.size(); ++i) {
-    if (costs[i] > kRoundingShare) support.push_back(rest.chosen[i]);
-  }
-  return support;
+  drop_replaced(rest.chosen, equation, settings, execution);
+  return rest.chosen;
 }
 
 }  // namespace

@@ -161,7 +161,7 @@ Indices Regression::complete(const Fit& from, const Indices& support) const {
     return chosen_at_zero(narrowed) == always_at_zero && narrowed.can_be_met(*execution_);
   };
   if (suffices({})) return chosen;
-  std::ranges::stable_sort(spare, {}, [&](Index place) { return std::abs(from.values[place]); });
+  std::ranges::sort(spare, {}, [&](Index place) { return std::pair(std::abs(from.values[place]), -place); });
   for (const Index place : Indices(spare)) {
     Indices fewer = spare;
     std::erase(fewer, place);

@@ -39,7 +39,7 @@ Vector comparison_row_sums(const Matrix& r) {
 
 }  // namespace
 
-void UnitTriangle::solve_in_place(Eigen::Ref<Matrix> b) const { solve_corner(r, b); }
+void UnitTriangle::solve_in_place(Matrix& b) const { solve_corner(r, b); }
 
 Matrix UnitTriangle::inverse() const {
   Matrix result = Matrix::Identity(size(), size());

@@ -38,7 +38,7 @@ class UnitTriangle {
   Index size() const { return r.cols(); }
 
   // Overwrites each column b with r⁻¹b.
-  void solve_in_place(Eigen::Ref<Matrix> b) const;
+  void solve_in_place(Matrix& b) const;
   Matrix inverse() const;
 
   // s such that the coefficients ξ are within s (e·|ξ| + e_y) of those from the true sums. This is no

@@ -59,9 +59,11 @@ def test_defaults_find_equations_of_different_sizes(name, noise):
     assert_allclose(found, truth, rtol=1e-3)
 
 
-def test_frols_lets_go_of_a_term_that_later_ones_replace():
-    a, b, c = np.random.default_rng(0).normal(size=(3, 100))
-    assert_allclose(ours("FROLS", {}, np.c_[a + b + 0.1 * c, a, b], a + b), [[0, 1, 1]], rtol=1e-12)
+@pytest.mark.parametrize("noise", [0, 1e-3])
+def test_frols_lets_go_of_a_term_that_later_ones_replace(noise):
+    a, b, c, d = np.random.default_rng(0).normal(size=(4, 100))
+    found = ours("FROLS", {}, np.c_[a + b + 0.1 * c, a, b], a + b + noise * d)
+    assert_allclose(found, [[0, 1, 1]], rtol=1e-12 + noise)
 
 
 @pytest.mark.parametrize(
