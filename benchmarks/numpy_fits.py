@@ -12,7 +12,7 @@ from fastsindy.types import Array, Mask
 
 
 def term_count(work: Workload) -> int:
-    states = work.x.shape[1]
+    states: int = work.x.shape[1]
     return math.comb(states + work.degree, states) + 2 * states * work.harmonics
 
 
@@ -68,7 +68,7 @@ def threshold(solve: Callable[[Mask | slice, int | slice], Array]) -> Array:
     for j, xi in enumerate(coefficients):
         size = len(xi)
         while size > np.count_nonzero(large := np.abs(xi) >= THRESHOLD):
-            size = np.count_nonzero(large)
+            size = int(large.sum())
             xi[~large], xi[large] = 0, solve(large, j)
     return coefficients
 
@@ -77,7 +77,9 @@ def plain(work: Workload) -> Array:
     """Stores Θ and calls lstsq."""
     (rows,) = transposed_blocks(work, 0, len(work.x), len(work.x))
     theta, y = np.hsplit(rows.T, [term_count(work)])
-    return threshold(lambda terms, j: np.linalg.lstsq(theta[:, terms], y[:, j], rcond=None)[0])
+    return threshold(
+        lambda terms, j: np.asarray(np.linalg.lstsq(theta[:, terms], y[:, j], rcond=None)[0], np.float64)
+    )
 
 
 def tuned(work: Workload, size: int, threads: int) -> Array:
