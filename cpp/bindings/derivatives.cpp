@@ -27,7 +27,7 @@ py::tuple bound_probe(const py::sequence& segments, int derivative) {
   const Index inputs = views.front().u.columns;
   return py::make_tuple(as_tuple(found.centre.head(states)), as_tuple(found.spread.head(states)),
                         as_tuple(found.noise.head(states)), as_tuple(found.smooth.head(states)),
-                        rows_as_tuples(found.truncation.leftCols(states)),
+                        as_tuple(found.white.head(states)), rows_as_tuples(found.truncation.leftCols(states)),
                         as_tuple(Vector(found.error.leftCols(states).rowwise().maxCoeff())), found.time_scale,
                         as_tuple(found.noise.segment(states, inputs)),
                         as_tuple(found.smooth.tail(found.smooth.size() - states - inputs)),

@@ -182,6 +182,9 @@ Probe probe(Sample sample, int derivative) {
   const Index highest = levels.rows() - 1;
   result.noise = levels.colwise().minCoeff().cwiseSqrt();
   result.smooth = levels.row(highest).array() < 0.81 * levels.row(highest / 2).array();
+  const double chance = 1 / std::sqrt(static_cast<double>(sample.values.rows()));
+  result.white = levels.row(std::min<Index>(highest, 1)).transpose().array() > 1 - 4.5 * chance &&
+                 result.noise.array().square() > std::max(1 - 16 * chance, 0.1);
   estimate_errors(levels, derivative, result);
   if (sample.has_targets && derivative == 1) result.given_truncation = given_truncation(sample, result);
   result.time_scale = time_scale(sample, levels, result);

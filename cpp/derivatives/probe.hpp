@@ -13,6 +13,7 @@ struct Probe {
   Vector spread;               // the standard deviation; 0 for a constant
   Vector noise;                // the most white noise that there can be, as a share of the spread
   Eigen::ArrayX<bool> smooth;  // whether differences still shrink at the highest order, so `noise` is signal
+  Eigen::ArrayX<bool> white;   // whether the column cannot be told from white noise
   Matrix truncation;           // each stencil's error without noise, as a share of the derivative
   Matrix error;                // its error with noise; infinite where the runs are too short to tell
   Vector given_truncation;     // of each given derivative that a low-order stencil appears to have made

@@ -13,7 +13,7 @@ namespace {
 constexpr double kMostEvidence = 1000;
 constexpr double kLeastEvidence = 50;
 constexpr double kRounding = 3e-7;          // a residual this small, as a share of the target, counts as none
-constexpr double kLargestMisfit = 1e-4;     // of the squared residual, that is put down to smooth errors
+constexpr double kLargestMisfit = 2.5e-5;   // of the squared residual, that is put down to smooth errors
 constexpr Index kMostDenoisedTerms = 1000;  // denoising takes cubic time
 
 // A term pays for being picked out of all those that are no more complex, and extra if it is not linear.
@@ -78,14 +78,22 @@ Choice::Choice(const Equation& equation, const Candidates& candidates, const Pro
       carried += pilot.coefficients[i] * candidates.noise.col(pilot.subset[i]);
     criterion_.floor += carried.squaredNorm() + signal.least_rss;
   }
-  fit_ = search(searched(), criterion_, execution);
+  SubsetFit found = search(searched(), criterion_, execution);
+  // A short record is credited with more evidence than it has, so that it can afford a whole law. That law
+  // must then beat the empty model on the rows that there are.
+  const auto rows = static_cast<double>(evidence.rows);
+  if (criterion_.evidence > rows) {
+    const double price = criterion_.price(found.subset) - criterion_.price(fit_.subset);
+    if (rows * std::log(fit_.rss / SubsetFit(plain_, found.subset).rss) < 9 + 0.3 * price) return;
+  }
+  fit_ = std::move(found);
 }
 
 // Errors that are functions of the state, such as a stencil's or an integrator's, do not average out over the
 // rows. The floor keeps terms from being bought to fit them.
 double Choice::floor_at(double full_rss) const {
   const double systematic =
-      truncation_ * truncation_ / 8 + (smooth_ ? 0.1 * std::min(full_rss, kLargestMisfit) : 0);
+      truncation_ * truncation_ / 8 + (smooth_ ? 0.4 * std::min(full_rss, kLargestMisfit) : 0);
   return kRounding * kRounding + criterion_.evidence * systematic;
 }
 

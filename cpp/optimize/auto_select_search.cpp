@@ -75,9 +75,9 @@ bool improve(SubsetFit& fit, const Move& move, const Target& target, const Crite
 
 }  // namespace
 
-double Criterion::cost(const SubsetFit& fit) const {
-  double total = misfit(fit.rss);
-  for (const Index term : fit.subset) total += prices[term];
+double Criterion::price(const Indices& subset) const {
+  double total = 0;
+  for (const Index term : subset) total += prices[term];
   return total;
 }
 

@@ -18,7 +18,8 @@ struct Criterion {
   Index most_terms;
 
   double misfit(double rss) const { return evidence * std::log(std::max(rss, 0.0) + floor); }
-  double cost(const SubsetFit& fit) const;
+  double price(const Indices& subset) const;
+  double cost(const SubsetFit& fit) const { return misfit(fit.rss) + price(fit.subset); }
   // The kept terms alone.
   Indices smallest() const;
 };

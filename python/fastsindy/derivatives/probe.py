@@ -27,6 +27,7 @@ class Probe(NamedTuple):
     spread: PerState
     noise: PerState  # the most white noise that there can be, as a share of the spread
     smooth: tuple[bool, ...]  # whether what looks like noise is signal
+    white: tuple[bool, ...]  # whether the state cannot be told from white noise
     truncation: tuple[PerState, ...]  # of differences of order 2, 4... 10, as a share of the derivative
     error: tuple[float, ...]  # the same with noise, in the worst state
     time_scale: float  # in which the states move by half their spread
@@ -84,7 +85,7 @@ class Probe(NamedTuple):
         if stencil.degree == 2 * stencil.half_width:
             return errors
         # A least-squares polynomial errs about as much as an interpolating one on a grid this much coarser.
-        coarser = max(0.775 * (stencil.half_width + 0.5) / accuracy, 1)
+        coarser = max(1.3 * (stencil.half_width + 0.5) / (accuracy + 0.65), 1)
         return tuple(min(error * coarser ** (2 * accuracy), 0.03) for error in errors)
 
 

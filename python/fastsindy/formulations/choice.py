@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from fastsindy.data.segment import Segment
 from fastsindy.derivatives.base import Derivative, LocalDerivative, Stencil, WholeSeriesDerivative
 from fastsindy.derivatives.probe import Probe
+from fastsindy.derivatives.total_variation import TotalVariation
 from fastsindy.formulations.base import Formulation, TargetQuality
 from fastsindy.formulations.pointwise import GivenTargets, StencilTargets, WholeSeriesTargets
 from fastsindy.formulations.weak import NARROWEST, WeakForm
@@ -16,6 +17,7 @@ _LEAST_ROWS_FOR_WINDOWS = 24
 _ACCURATE_WINDOW = 8  # the half-width from which quadrature is as good as exact
 _WIDEST_WINDOW = 1 << 15
 _SLIGHT_NOISE = 1e-5  # too little to bias a fit, so not worth a second pass to measure
+_ALL_ERROR = 100.0  # as a share of the target: so much that no term pays
 _ROUGH_INPUT = 0.25  # an input that seems to hold this much noise is taken to be a random excitation
 
 
@@ -34,10 +36,18 @@ def choose_formulation(
     """
     given = segments[0].target is not None
     if given and order == 1:
-        return GivenTargets(_quality_of_given(Probe.of(segments))) if rate else GivenTargets()
+        if not rate:
+            return GivenTargets()
+        probe = Probe.of(segments)
+        return GivenTargets(TargetQuality(probe.given_truncation, probe.smooth_targets))
     derivative = 1 if given else order
     if isinstance(method, WholeSeriesDerivative):
-        quality = TargetQuality((), Probe.of(segments).smooth) if rate else TargetQuality()
+        like = Stencil(1, 2) if isinstance(method, TotalVariation) else None
+        quality = (
+            _quality(Probe.of(segments, derivative), like, smooths=like is not None)
+            if rate
+            else TargetQuality()
+        )
         return WholeSeriesTargets(copy.copy(method), order, quality)
     if isinstance(method, LocalDerivative):
         stencil = method.stencil(segments, threads)
@@ -66,16 +76,13 @@ def choose_windows(
     widest = round(min(half_width * max(probe.step / finest, 2), _WIDEST_WINDOW))
     stencil = _velocity_stencil(probe) if order == 2 else Stencil(0, 0)
     narrowest = max(min(half_width, (probe.room - 1) // 2), NARROWEST)
-    truncation: tuple[float, ...] = ()
-    if narrowest < _ACCURATE_WINDOW:
-        truncation = probe.truncation_of(Stencil(narrowest, 2 * narrowest))
+    quality = _quality(probe, Stencil(narrowest, 2 * narrowest) if narrowest < _ACCURATE_WINDOW else None)
     centre, spread = (probe.centre, probe.spread) if order == 1 else ((), ())
     measures_noise = (
         probe.white_noise > _SLIGHT_NOISE
         and narrowest >= 4
         and max(probe.input_noise, default=0) < _ROUGH_INPUT
     )
-    quality = TargetQuality(truncation, probe.smooth)
     return WeakForm(order, stencil, half_width, probe.step, widest, centre, spread, measures_noise, quality)
 
 
@@ -101,9 +108,18 @@ def _velocity_stencil(probe: Probe) -> Stencil:
 
 
 def _with_stencil(probe: Probe, stencil: Stencil, order: int) -> StencilTargets:
-    return StencilTargets(stencil, order, TargetQuality(probe.truncation_of(stencil), probe.smooth))
+    return StencilTargets(
+        stencil, order, _quality(probe, stencil, smooths=stencil.degree < 2 * stencil.half_width)
+    )
 
 
-def _quality_of_given(probe: Probe) -> TargetQuality:
-    smooth = tuple(state and target for state, target in zip(probe.smooth, probe.smooth_targets, strict=True))
-    return TargetQuality(probe.given_truncation, smooth)
+def _quality(probe: Probe, stencil: Stencil | None, *, smooths: bool = False) -> TargetQuality:
+    """Of targets about as accurate as `stencil`. Smoothing leaves a bias, even where noise hides its size."""
+    if probe.smooth_targets:
+        return TargetQuality((), probe.smooth_targets)
+    errors = probe.truncation_of(stencil) if stencil else [0.0] * len(probe.white)
+    # Differences of white noise correlate with the noise itself, which would pass for a law of motion.
+    truncation = tuple(
+        _ALL_ERROR if white else error for white, error in zip(probe.white, errors, strict=True)
+    )
+    return TargetQuality(truncation, tuple(smooths or smooth for smooth in probe.smooth))
