@@ -48,7 +48,7 @@ def make_data(rows: int, form: str) -> Data:
 Call = Callable[[ModuleType, Data], Callable[[], object]]  # prepares; what it returns is timed
 
 
-def _model(package: ModuleType, kind: str = "SINDy", **parts: Any) -> Any:
+def _model(package: ModuleType, kind: str = "SINDy", /, **parts: Any) -> Any:
     return getattr(package, kind)(**{"optimizer": package.STLSQ(0.1), **parts})
 
 
