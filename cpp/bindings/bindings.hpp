@@ -14,6 +14,7 @@ namespace fastsindy::bindings {
 namespace py = pybind11;
 
 void register_terms(py::module_& module);
+void register_scans(py::module_& module);
 void register_rows(py::module_& module);
 void register_weak(py::module_& module);
 void register_derivatives(py::module_& module);

@@ -34,6 +34,7 @@ PYBIND11_MODULE(FASTSINDY_ISA, module) {
   module.attr("openmp_version") = py::none();
 #endif
   register_terms(module);
+  register_scans(module);
   register_rows(module);
   register_weak(module);
   register_derivatives(module);

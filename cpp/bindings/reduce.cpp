@@ -18,8 +18,8 @@ void register_reduce(py::module_& module) {
         if (terms < 1 || targets < 1 || (program != nullptr && program->terms() != terms)) {
           throw py::value_error("expected the program's number of terms, and targets");
         }
-        const py::gil_scoped_release released;
-        return MomentPlan(program, terms, targets);
+        return run_released(
+            1, [&](Execution& execution) { return MomentPlan(program, terms, targets, execution); });
       }))
       .def_readonly("products", &MomentPlan::products);
 

@@ -2,7 +2,7 @@
 
 #include "rows/pointwise.hpp"
 #include "rows/sampled.hpp"
-#include "rows/scan.hpp"
+#include "rows/sliced.hpp"
 
 namespace fastsindy::bindings {
 
@@ -42,22 +42,13 @@ Stencil stencil_of(Index half_width, Index degree) {
   return {half_width, degree};
 }
 
-namespace {
-
-Table times_of(py::handle times) {
-  const Table table = table_of(times);
-  if (table.rows == 0 || table.columns != 1) throw py::value_error("expected one or more times");
-  return table;
-}
-
-}  // namespace
-
 void register_rows(py::module_& module) {
   py::class_<Rows>(module, "Rows", py::module_local())
       .def_property_readonly(
           "shape",
           [](const Rows& rows) { return py::make_tuple(rows.count(), rows.terms(), rows.targets()); })
-      .def("sample", &sample_rows, py::keep_alive<0, 1>());
+      .def("sample", &sample_rows, py::keep_alive<0, 1>())
+      .def("slice", &slice_rows, py::keep_alive<0, 1>());
 
   module.def(
       "pointwise_rows",
@@ -81,20 +72,6 @@ void register_rows(py::module_& module) {
         });
         return result;
       });
-
-  module.def("non_finite_rows", [](py::handle array, Index most, int threads) {
-    const Table table = table_of(array);
-    const auto rows =
-        run_released(threads, [&](Execution& execution) { return non_finite_rows(table, most, execution); });
-    return py::array_t<Index>(std::ssize(rows), rows.data());
-  });
-  module.def("is_even_grid", [](py::handle times, double tolerance, int threads) {
-    const Table table = times_of(times);
-    return run_released(threads,
-                        [&](Execution& execution) { return is_even_grid(table, tolerance, execution); });
-  });
-  module.def("first_unordered_row", [](py::handle times) { return first_unordered_row(times_of(times)); });
-  module.def("rows_after_gaps", [](py::handle times) { return rows_after_gaps(times_of(times)); });
 }
 
 }  // namespace fastsindy::bindings

@@ -44,11 +44,13 @@ std::vector<Factors> factors_of_terms(const Program& program) {
 // Sets pair(i, j), for i ≤ j, to left + right·width for the two columns that stand for that product: sort its
 // factors, and cut off the last `degree` of them. Equal products get the same pair, and in a polynomial
 // library the pairs form one full rectangle for each variable.
-void share_equal_products(const std::vector<Factors>& factors, Index degree, Eigen::MatrixXi& pair) {
+void share_equal_products(const std::vector<Factors>& factors, Index degree, Eigen::MatrixXi& pair,
+                          Execution& execution) {
   std::unordered_map<std::u32string_view, int> term_of;
   for (int k = 0; k < std::ssize(factors); ++k) term_of.emplace(factors[k], k);
   Factors product;
   for (Index j = 0; j < std::ssize(factors); ++j) {
+    execution.checkpoint();
     for (Index i = 0; i <= j; ++i) {
       multiply(factors[i], factors[j], product);
       const std::size_t cut = std::max<Index>(std::ssize(product) - degree, 0);
@@ -78,7 +80,7 @@ void add_tiles(const Columns& lefts, const Columns& rights, std::vector<Tile>& t
 }
 
 // Covers every column's partners. Columns with nearly the same partners share tiles.
-std::vector<Tile> cover(const std::vector<Columns>& partners) {
+std::vector<Tile> cover(const std::vector<Columns>& partners, Execution& execution) {
   Columns order(partners.size());
   std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(),
@@ -87,6 +89,7 @@ std::vector<Tile> cover(const std::vector<Columns>& partners) {
   Index band_start = 0;
   Index groups = 0;
   for (auto next = order.begin(); next != order.end();) {
+    execution.checkpoint();
     Columns lefts{*next};
     Columns rights = partners[*next];
     for (++next; next != order.end() && lefts.size() < kTileLeft; ++next) {
@@ -111,10 +114,12 @@ std::vector<Tile> cover(const std::vector<Columns>& partners) {
 
 }  // namespace
 
-MomentPlan::MomentPlan(const Program* program, Index terms, Index targets) : terms(terms), targets(targets) {
+MomentPlan::MomentPlan(const Program* program, Index terms, Index targets, Execution& execution)
+    : terms(terms), targets(targets) {
   const int width = static_cast<int>(terms + targets);
   const auto for_each_product = [&](const auto& visit) {
     for (int j = 0; j < width; ++j) {
+      execution.checkpoint();
       for (int i = 0; i < std::min<Index>(j, terms); ++i) visit(i, j);
       visit(j, j);
     }
@@ -124,18 +129,19 @@ MomentPlan::MomentPlan(const Program* program, Index terms, Index targets) : ter
   if (program != nullptr) {
     const std::vector<Factors> factors = factors_of_terms(*program);
     for (const Factors& term : factors) degree = std::max<Index>(degree, std::ssize(term));
-    share_equal_products(factors, degree, position);
+    share_equal_products(factors, degree, position, execution);
   }
 
   Eigen::MatrixXi of_pair = Eigen::MatrixXi::Zero(width, width);
   for_each_product([&](int i, int j) { of_pair(position(i, j)) = 1; });
   std::vector<Columns> partners(width);
   for (int right = 0; right < width; ++right) {
+    execution.checkpoint();
     for (int left = 0; left < width; ++left) {
       if (of_pair(left, right) != 0) partners[left].push_back(right);
     }
   }
-  tiles = cover(partners);
+  tiles = cover(partners, execution);
 
   for (const Tile& tile : tiles) products += Index{tile.left_count} * tile.right_count;
   lane_wise = products * Index{sizeof(Pack)} <= kMostLaneWiseBytes;

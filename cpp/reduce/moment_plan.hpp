@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include "support/parallel.hpp"
 #include "support/simd.hpp"
 #include "terms/program.hpp"
 
@@ -24,7 +25,7 @@ struct Tile {
 struct MomentPlan {
   // `program`, unless null, says that each row holds these terms at one point, up to a weight. Then x²·y and
   // x·xy are one sum.
-  MomentPlan(const Program* program, Index terms, Index targets);
+  MomentPlan(const Program* program, Index terms, Index targets, Execution& execution);
 
   Index terms;
   Index targets;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "support/block.hpp"
 
@@ -11,29 +12,22 @@ namespace {
 constexpr Index kScanRows = 512;
 constexpr Index kScanTaskRows = 128 * kScanRows;
 
-// Calls visit(task, first row, rows) for consecutive blocks, each as a column-major array.
-template <class Visit>
-void scan_blocks(const Table& table, Execution& execution, const Visit& visit) {
-  const auto operations = static_cast<double>(8 * table.rows * table.columns);
-  execution.parallel_for(ceil_div(table.rows, kScanTaskRows), operations, [&](Index task) {
-    Eigen::ArrayXXd block(std::min(kScanRows, table.rows), table.columns);
-    const Index stop = std::min(table.rows, (task + 1) * kScanTaskRows);
-    for (Index first = task * kScanTaskRows; first < stop; first += kScanRows) {
-      const Index count = std::min(kScanRows, stop - first);
-      table.copy_rows(first, count, block.data(), block.rows());
-      visit(task, first, block.topRows(count));
-    }
-  });
-}
-
 }  // namespace
 
 std::vector<Index> non_finite_rows(const Table& table, Index most, Execution& execution) {
   std::vector<std::vector<Index>> by_task(ceil_div(table.rows, kScanTaskRows));
-  scan_blocks(table, execution, [&](Index task, Index first, const auto& block) {
-    if (std::ssize(by_task[task]) >= most || (block * 0.0).sum() == 0) return;
-    for (Index i = 0; i < block.rows(); ++i) {
-      if (!block.row(i).allFinite()) by_task[task].push_back(first + i);
+  const auto operations = static_cast<double>(8 * table.rows * table.columns);
+  execution.parallel_for(std::ssize(by_task), operations, [&](Index task) {
+    Eigen::ArrayXXd block(std::min(kScanRows, table.rows), table.columns);
+    const Index stop = std::min(table.rows, (task + 1) * kScanTaskRows);
+    for (Index first = task * kScanTaskRows; first < stop && std::ssize(by_task[task]) < most;
+         first += kScanRows) {
+      const Index count = std::min(kScanRows, stop - first);
+      table.copy_rows(first, count, block.data(), block.rows());
+      if ((block.topRows(count) * 0.0).sum() == 0) continue;
+      for (Index i = 0; i < count; ++i) {
+        if (!block.row(i).allFinite()) by_task[task].push_back(first + i);
+      }
     }
   });
   std::vector<Index> rows;
@@ -42,16 +36,35 @@ std::vector<Index> non_finite_rows(const Table& table, Index most, Execution& ex
   return rows;
 }
 
-bool is_even_grid(const Table& times, double tolerance, Execution& execution) {
-  const double start = times(0, 0);
-  const double step =
-      (times(times.rows - 1, 0) - start) / static_cast<double>(std::max<Index>(times.rows - 1, 1));
-  const Eigen::ArrayXd ramp = Eigen::ArrayXd::LinSpaced(kScanRows, 0, kScanRows - 1) * step;
+bool is_even_grid(const Table& times, const TimeSpan& whole, Index offset, Execution& execution) {
+  const double step = whole.step();
+  if (!(step > 0) || !std::isfinite(step) || !std::isfinite(whole.first)) return false;
+  constexpr double kNegligibleJitter = 1e-9;  // of a step
+  const double largest = std::max(std::abs(whole.first), std::abs(whole.last));
+  const double ulp = std::nextafter(largest, std::numeric_limits<double>::infinity()) - largest;
+  const double rounding = 2 * ulp * (times.single_precision ? 0x1p29 : 1);
+  const double tolerance = std::min(std::max(rounding, kNegligibleJitter * step), step / 4);
+
+  using Values = Eigen::Array<double, kScanRows, 1>;
+  static const Values kRamp = Values::LinSpaced(0, kScanRows - 1);
   std::atomic<bool> even = true;
-  scan_blocks(times, execution, [&](Index /*task*/, Index first, const auto& block) {
-    const auto offsets = block.col(0) - start - static_cast<double>(first) * step - ramp.head(block.rows());
-    if (std::isnan(block.sum()) || !(offsets.abs().maxCoeff() <= tolerance)) even = false;
-  });
+  const auto check = [&](Index task) {
+    Values block;
+    const Index stop = std::min(times.rows, (task + 1) * kScanTaskRows);
+    for (Index first = task * kScanTaskRows; first < stop && even; first += kScanRows) {
+      const Index count = std::min(kScanRows, stop - first);
+      times.copy_rows(first, count, block.data(), kScanRows);
+      const auto jitter =
+          (block.head(count) - whole.first - (kRamp.head(count) + static_cast<double>(offset + first)) * step)
+              .abs();
+      if (std::isnan(block.head(count).sum()) || !(jitter.maxCoeff() <= tolerance)) even = false;
+    }
+  };
+  if (times.rows <= kScanTaskRows) {
+    check(0);
+  } else {
+    execution.parallel_for(ceil_div(times.rows, kScanTaskRows), 8 * static_cast<double>(times.rows), check);
+  }
   return even;
 }
 

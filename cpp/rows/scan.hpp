@@ -11,8 +11,18 @@ namespace fastsindy {
 // The rows that hold a NaN or an infinity, in order, up to `most` of them.
 std::vector<Index> non_finite_rows(const Table& table, Index most, Execution& execution);
 
-// Whether the times lie within `tolerance` of the even grid from the first to the last.
-bool is_even_grid(const Table& times, double tolerance, Execution& execution);
+// The ends of a vector of times.
+struct TimeSpan {
+  double first;
+  double last;
+  Index rows;
+
+  double step() const { return rows > 1 ? (last - first) / static_cast<double>(rows - 1) : 1; }
+};
+
+// Whether `times`, the rows of `whole` from `offset` on, lie on its even grid as far as their own rounding
+// lets one tell.
+bool is_even_grid(const Table& times, const TimeSpan& whole, Index offset, Execution& execution);
 
 // The first row whose time is not after the one before it, or the number of rows.
 Index first_unordered_row(const Table& times);

@@ -72,14 +72,16 @@ def column_names(value: Any) -> tuple[str, ...] | None:
     return tuple(map(str, names)) if all(isinstance(name, str) for name in names) else None
 
 
-def as_table(value: Any, name: str, columns: Sequence[str] | None = None) -> Floats:
-    """A (rows, columns) array; a 1-D one is a single column.
-
-    A data frame that has just the given `columns`, in another order, is put into theirs.
-    """
+def in_order(value: Any, columns: Sequence[str] | None) -> Any:
+    """A data frame that has just the given `columns`, in another order, is put into theirs."""
     if columns and (own := column_names(value)) and own != tuple(columns) and sorted(own) == sorted(columns):
-        value = value[list(columns)]
-    array = as_floats(value, name)
+        return value[list(columns)]
+    return value
+
+
+def as_table(value: Any, name: str, columns: Sequence[str] | None = None) -> Floats:
+    """A (rows, columns) array; a 1-D one is a single column. A data frame is put `in_order` first."""
+    array = as_floats(in_order(value, columns), name)
     if array.ndim == 1:
         return array[:, None]
     if array.ndim != 2 or array.shape[1] == 0:
@@ -89,6 +91,13 @@ def as_table(value: Any, name: str, columns: Sequence[str] | None = None) -> Flo
 
 def require_finite(array: Floats, name: str, first_row: int = 0, advice: str = "") -> None:
     """Raises at the first row of a 1-D or 2-D array that holds a NaN or an infinity."""
-    for row in core.non_finite_rows(array, 1, 1):
-        what = "NaN" if np.isnan(array[row]).any() else "infinity"
-        raise ValueError(f"{name} holds {what} in row {first_row + row}{advice}")
+    if fault := describe_non_finite(array, first_row, 1):
+        raise ValueError(f"{name} holds {fault}{advice}")
+
+
+def describe_non_finite(array: Floats, first_row: int, threads: int) -> str:
+    """Such as "NaN in row 7", for the first such row, or else nothing."""
+    rows = core.non_finite_rows(array, 1, threads)
+    if not len(rows):
+        return ""
+    return f"{'NaN' if np.isnan(array[rows[0]]).any() else 'infinity'} in row {first_row + rows[0]}"

@@ -1,8 +1,12 @@
 """The form in which data reaches the core."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from fastsindy.types import Floats
+
+ARRAY_FIELDS = 6  # a segment's arrays come first
 
 
 class Segment(NamedTuple):
@@ -29,12 +33,23 @@ class Segment(NamedTuple):
     first_row: int
 
     def cut(self, first: int, stop: int) -> "Segment":
-        """Rows [first, stop) as a stretch of their own."""
-        x, velocity, u, target, weight, times = (None if a is None else a[first:stop] for a in self[:6])
-        assert x is not None
-        start, step, rows = self.start + first * self.step, self.step, stop - first
-        if self.times is not None:
-            start = self.start + (float(self.times[first]) - float(self.times[0]))
+        """Rows [first, stop) as a stretch of their own. Stored times are not read for its start and step."""
+        step, rows = self.step, stop - first
+        if isinstance(self.times, np.ndarray):
             step = (float(self.times[stop - 1]) - float(self.times[first])) / max(rows - 1, 1) or step
-        place = (0, rows, 0, rows, self.trajectory, self.first_row + first)
-        return Segment(x, velocity, u, target, weight, times, start, step, *place)
+        return self._part(first, stop, self._time_of(first), step, 0, rows, 0, rows)
+
+    def excerpt(self, begin: int, end: int, margin: int) -> "Segment":
+        """The chunk that gives the rows of snapshots [begin, end)."""
+        first, stop = max(begin - margin, 0), min(end + margin, len(self.x))
+        place = (begin - first, end - first, self.offset + first, self.length)
+        return self._part(first, stop, self._time_of(first), self.step, *place)
+
+    def _time_of(self, row: int) -> float:
+        if isinstance(self.times, np.ndarray):
+            return self.start + (float(self.times[row]) - float(self.times[0]))
+        return self.start + row * self.step
+
+    def _part(self, first: int, stop: int, *grid_and_place: Any) -> "Segment":
+        arrays: list[Any] = [None if array is None else array[first:stop] for array in self[:6]]
+        return type(self)._make((*arrays, *grid_and_place, self.trajectory, self.first_row + first))

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastsindy._native import core
+from fastsindy.data.arguments import transposition_hint
 from fastsindy.data.cutting import cut_at_gaps
-from fastsindy.data.recording import read_recording, transposition_hint
+from fastsindy.data.recording import read_recording
 from fastsindy.data.segment import Segment
 from fastsindy.parameters import Configurable
 from fastsindy.threads import thread_count
@@ -41,7 +42,7 @@ class Derivative(Configurable, ABC):
     def __call__(self, x: Any, t: Any = 1.0) -> Any:
         """The derivative of x at each of its snapshots, shaped like x. `t` is a step or the sample times."""
         threads = thread_count(None)
-        recording = read_recording(x, t, threads=threads)
+        recording = read_recording(x, t, threads=threads).in_memory()
         recording.require_finite()
         segments = cut_at_gaps(recording.segments, threads)
         method = self._method_for(segments, threads)

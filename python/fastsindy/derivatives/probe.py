@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fastsindy._native import core
+from fastsindy.data.passes import take_rows
 from fastsindy.data.segment import Segment
+from fastsindy.data.stored import are_stored
 from fastsindy.derivatives.base import Stencil
 
 PerState = tuple[float, ...]
@@ -41,10 +43,9 @@ class Probe(NamedTuple):
 
     @classmethod
     def of(cls, segments: Sequence[Segment], derivative: int = 1) -> "Probe":
-        """A segment is whole, or holds only its `sampled_rows` while `length` counts them all.
-
-        Raises ValueError if one of those rows is not finite.
-        """
+        """Reads only the `sampled_rows`, and raises ValueError if one of those is not finite."""
+        if are_stored(segments):
+            segments = take_rows(segments, sampled_rows([segment.length for segment in segments]))
         rows = sum(segment.length for segment in segments)
         step = sum(segment.step * (segment.length / rows) for segment in segments)
         return cls._make((*core.probe(segments, derivative), step, rows, _room(segments, rows), derivative))

@@ -1,20 +1,30 @@
 """The data of one call, taken from segments to a factor, with failures explained in the user's terms."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from operator import attrgetter
 from typing import TypeVar
 
 import numpy as np
 
+from fastsindy import progress
 from fastsindy._native import core
+from fastsindy.data.arguments import transposition_hint
 from fastsindy.data.cutting import cut_at_gaps, cut_out_non_finite
-from fastsindy.data.recording import Recording, transposition_hint
+from fastsindy.data.passes import scan
+from fastsindy.data.recording import Recording
 from fastsindy.data.segment import Segment
+from fastsindy.data.stored import are_stored
 from fastsindy.formulations.base import Formulation
+from fastsindy.reduce.chunked import ChunkedReduction
 from fastsindy.reduce.factor import Factor
-from fastsindy.reduce.reduce import Reduction, reduce_and_solve
+from fastsindy.reduce.reduce import Reducible, Reduction, reduce_and_solve
 from fastsindy.terms.term_set import TermSet
 
 Result = TypeVar("Result")
+
+_MANY_TERMS = 500  # from which merging and solving can take long, however few the rows
+_length = attrgetter("length")
 
 
 class Batch:
@@ -28,15 +38,14 @@ class Batch:
         self._segments = cut_at_gaps(segments, threads) if cut_gaps else segments
         if not self._segments:
             raise ValueError("every row of the data holds a NaN or an infinity, so nothing is left to fit")
-
-    @property
-    def snapshots(self) -> int:
-        """How many are in use: all but those left out, once `select` has run."""
-        return sum([len(segment.x) for segment in self._segments])
+        self._stored = are_stored(self._segments)
+        self.snapshots = sum(map(_length, self._segments))  # in use: `select` may leave more out
 
     @property
     def omitted(self) -> int:
-        return sum([len(segment.x) for segment in self._recording.segments]) - self.snapshots
+        if self._segments is self._recording.segments:
+            return 0
+        return int(sum(map(_length, self._recording.segments))) - self.snapshots
 
     def choose(self, rule: Callable[[Sequence[Segment]], Formulation]) -> Formulation:
         """The formulation that `rule` picks for this data."""
@@ -48,12 +57,18 @@ class Batch:
 
     def select(self, formulation: Formulation) -> None:
         """Leaves out the pieces between gaps that are too short. A whole trajectory is never left out."""
-        if not formulation.pointwise or formulation.reach is None:
+        if self._stored and formulation.reach is None:
+            raise ValueError(
+                f"{formulation.describe()} needs the whole series at once, but data in a file or on Dask is "
+                "read in chunks: use the default or a local differentiation_method such as "
+                "SmoothedFiniteDifference(), or load the data into memory first with np.array"
+            )
+        if not self._stored and (not formulation.pointwise or formulation.reach is None):
             self._require_finite()
         least = formulation.least_length
-        kept = [segment for segment in self._segments if len(segment.x) >= least]
-        if len(kept) == len(self._segments):
+        if least == 1 or min(map(_length, self._segments)) >= least:
             return
+        kept = [segment for segment in self._segments if segment.length >= least]
         self._require_finite()
         usable = {segment.trajectory for segment in kept}
         for whole in self._recording.segments:
@@ -65,7 +80,7 @@ class Batch:
                     f"fitting with {formulation.describe()} needs at least {least} snapshots in a row, "
                     f"but {self._recording.label('x', whole)} has {found}{transposition_hint(whole.x)}"
                 )
-        self._segments = kept
+        self._segments, self.snapshots = kept, sum(map(_length, kept))
 
     def reduce_and_solve(
         self,
@@ -75,10 +90,18 @@ class Batch:
         *,
         exact: bool,
         n_parts: int = 0,
+        foresee: bool = True,
     ) -> Result:
-        reduction = Reduction(formulation, terms.program, self._segments, self._threads)
+        reduction: Reducible
+        if self._stored:
+            reduction = ChunkedReduction(formulation, terms, self._segments, self._threads)
+        else:
+            report = progress.begin("fitting", self.snapshots)
+            if formulation.reach is None or len(terms.names) >= _MANY_TERMS:
+                report(0.0)
+            reduction = Reduction(formulation, terms.program, self._segments, self._threads, report)
         try:
-            return reduce_and_solve(reduction, solve, exact=exact, n_parts=n_parts)
+            return reduce_and_solve(reduction, solve, exact=exact, n_parts=n_parts, foresee=foresee)
         except core.NonFiniteEntry as entry:
             column = entry.args[1]
         self._require_finite()
@@ -86,7 +109,7 @@ class Batch:
 
     def _require_finite(self) -> None:
         if not self._omit_nan:
-            self._recording.require_finite()
+            self._recording.require_finite(self._threads)
 
     def _explain_non_finite(self, terms: TermSet, column: int) -> str:
         """For a column of [Θ | Y] that is not finite, though the data is."""
@@ -94,19 +117,19 @@ class Batch:
             return f"the derivative of column {column - len(terms)} of x overflows: rescale x or t"
         name = terms.names[column]
         alone = TermSet(terms.variables, [name], [terms.expressions[column]])
-        for segment in self._segments:
-            if found := _first_non_finite(alone, segment):
-                row, value = found
-                place = f"in row {segment.first_row + row} of {self._recording.label('x', segment)}"
-                if np.isnan(value):
-                    return f"the term {name!r} is undefined {place}, which lies outside its domain"
-                return (
-                    f"the term {name!r} overflows or has a pole {place}: rescale the data, or drop the term"
-                )
+        for index, row, value in scan(
+            self._segments, partial(_first_non_finite, alone), self._threads, margin=3
+        ):
+            place = f"in row {row} of {self._recording.label('x', self._segments[index])}"
+            if np.isnan(value):
+                return f"the term {name!r} is undefined {place}, which lies outside its domain"
+            return f"the term {name!r} overflows or has a pole {place}: rescale the data, or drop the term"
         return f"the term {name!r} overflows or is undefined on this data: rescale the data, or drop the term"
 
 
-def _first_non_finite(term: TermSet, segment: Segment) -> tuple[int, float] | None:
+def _first_non_finite(
+    term: TermSet, index: int, segment: Segment, threads: int
+) -> tuple[int, int, float] | None:
     """The first row where a term is not finite, and its value; velocities are plain differences here."""
     inputs = 0 if segment.u is None else segment.u.shape[1]
     order = (len(term.variables) - inputs) // segment.x.shape[1]
@@ -118,5 +141,5 @@ def _first_non_finite(term: TermSet, segment: Segment) -> tuple[int, float] | No
         core.reduce_by_reflections(rows, 1, 1, None)
     except core.NonFiniteEntry as entry:
         row, _, value = entry.args
-        return (row, value) if row >= 0 else None
+        return (index, segment.first_row + segment.begin + row, value) if row >= 0 else None
     return None

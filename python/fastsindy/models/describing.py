@@ -41,7 +41,7 @@ class Describable(Fittable):
 
 
 def _facts(fit: Fit) -> dict[str, str]:
-    snapshots, omitted, batches = fit.tally[:3]
+    snapshots, omitted, batches, chosen_on = fit.tally
     facts = {
         "Data": f"{snapshots:,} snapshots",
         "Targets": fit.formulation.describe(),
@@ -54,7 +54,8 @@ def _facts(fit: Fit) -> dict[str, str]:
         facts["Data"] += f"; {omitted:,} rows left out, for NaN or for lying in too short a stretch"
     if batches > 1:
         facts["Data"] += f", in {batches:,} batches"
-        facts["Targets"] += "" if fit.targets_given else ", chosen on the first batch"
+        which = "the first batch" if chosen_on == 1 else f"batch {chosen_on}, the first batch long enough"
+        facts["Targets"] += "" if fit.targets_given else f", chosen on {which}"
     if fit.constraints:
         facts["Constraints"] = ", ".join(map(repr, fit.constraints))
     return facts

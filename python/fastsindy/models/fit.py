@@ -32,6 +32,7 @@ class Tally(NamedTuple):
     snapshots: int
     omitted: int  # for holding NaN, or for lying in a piece too short to use
     batches: int
+    chosen_on: int = 1  # the batch that the way to derivatives was chosen on
 
 
 @dataclass(slots=True)

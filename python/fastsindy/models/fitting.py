@@ -7,10 +7,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from fastsindy.data.recording import Recording, transposition_hint
+from fastsindy.data.arguments import transposition_hint
+from fastsindy.data.recording import Recording
 from fastsindy.data.segment import Segment
 from fastsindy.errors import CoarseFactorError, DependentTermsWarning, NotFittedError
 from fastsindy.formulations.base import Formulation
+from fastsindy.models import stream
 from fastsindy.models.batch import Batch
 from fastsindy.models.fit import Fit, Tally
 from fastsindy.models.naming import name_variables, require_same_variables
@@ -19,8 +21,8 @@ from fastsindy.optimizers.auto_select import AutoSelect
 from fastsindy.optimizers.base import Optimizer
 from fastsindy.optimizers.problem import Problem, Solution
 from fastsindy.parameters import Configurable, one_of, real_number
+from fastsindy.progress import Progress
 from fastsindy.reduce.factor import Factor
-from fastsindy.reduce.merge import join
 from fastsindy.reduce.scoring import r_squared
 from fastsindy.terms.library import Library
 from fastsindy.terms.polynomial import PolynomialLibrary
@@ -73,11 +75,12 @@ class Fittable(Configurable, ABC):
         row for each row of `x`. `feature_names` names the states, then the inputs.
         """
         threads = thread_count(self.n_jobs)
-        recording = self._read(x, t, x_dot, u, x_next, sample_weight, None, threads)
-        fit = self._absorb(recording, feature_names, None, 1.0, threads)
+        with Progress():
+            recording = self._read(x, t, x_dot, u, x_next, sample_weight, None, threads)
+            fit = self._absorb(recording, feature_names, None, None, threads)
         if fit.solution is None:
             raise ValueError(fit.unsettled + transposition_hint(recording.segments[0].x))
-        return self._adopt(fit, None)
+        return self._adopt(fit, fit.solution.dependent)
 
     def partial_fit(
         self,
@@ -94,13 +97,15 @@ class Fittable(Configurable, ABC):
         """Adds one more independent stretch of data, given as for `fit`.
 
         The weight of all earlier data is first multiplied by `forgetting`. The terms, and the way to
-        derivatives, are those of the first batch.
+        derivatives, are those of the first batch, unless that was too short to choose on.
         """
         if real_number(forgetting, "forgetting", positive=True) > 1:
             raise ValueError(f"forgetting is the weight left to earlier data, at most 1, but is {forgetting}")
         threads, earlier = thread_count(self.n_jobs), self._fit
-        recording = self._read(x, t, x_dot, u, x_next, sample_weight, earlier, threads)
-        return self._adopt(self._absorb(recording, feature_names, earlier, forgetting, threads), earlier)
+        with Progress():
+            recording = self._read(x, t, x_dot, u, x_next, sample_weight, earlier, threads)
+            fit = self._absorb(recording, feature_names, earlier, float(forgetting), threads)
+        return self._adopt(fit, stream.newly_dependent(fit, earlier))
 
     def reselect(self, optimizer: Optimizer) -> "Self":
         """A new fitted model from the stored factor, without the data, under this model's `constraints`."""
@@ -110,7 +115,11 @@ class Fittable(Configurable, ABC):
         fit = self._solved(fit, thread_count(self.n_jobs))
         if fit.solution is None:
             raise ValueError(fit.unsettled)
-        return copy.copy(self).set_params(optimizer=optimizer)._adopt(fit, self._fit)
+        known = self._fitted().solution
+        news = (
+            () if known and list(known.dependent) == list(fit.solution.dependent) else fit.solution.dependent
+        )
+        return copy.copy(self).set_params(optimizer=optimizer)._adopt(fit, news)
 
     def score(self, x: Any, t: Any = None, x_dot: Any = None, u: Any = None, *, x_next: Any = None) -> float:
         """The mean of each equation's R² on this data, whose targets are made as `fit` would make them.
@@ -120,13 +129,14 @@ class Fittable(Configurable, ABC):
         threads, fit = thread_count(self.n_jobs), self._fitted()
         terms, coefficients = with_constant_first(*self._dynamics())
         t = fit.step if t is None else t
-        recording = self._read(x, t, x_dot, u, x_next, None, fit, threads)
-        require_same_variables(recording, fit.variables)
-        _require_time(recording, terms)
-        batch = self._batch(recording, fit.variables.order, threads)
-        formulation = batch.choose(lambda segments: self._choose(segments, None, len(terms), threads))
-        batch.select(formulation)
-        factor = batch.reduce_and_solve(formulation, terms, lambda factor: factor, exact=True)
+        with Progress():
+            recording = self._read(x, t, x_dot, u, x_next, None, fit, threads)
+            require_same_variables(recording, fit.variables)
+            _require_time(recording, terms)
+            batch = self._batch(recording, fit.variables.order, threads)
+            formulation = batch.choose(lambda segments: self._choose(segments, None, len(terms), threads))
+            batch.select(formulation)
+            factor = batch.reduce_and_solve(formulation, terms, lambda factor: factor, exact=True)
         return float(r_squared(factor, coefficients, constant=0).mean())
 
     @abstractmethod
@@ -183,8 +193,14 @@ class Fittable(Configurable, ABC):
         return Batch(recording, omit_nan=omit_nan, cut_gaps=cut_gaps, threads=threads)
 
     def _absorb(
-        self, recording: Recording, feature_names: Any, earlier: Fit | None, forgetting: float, threads: int
+        self,
+        recording: Recording,
+        feature_names: Any,
+        earlier: Fit | None,
+        forgetting: float | None,
+        threads: int,
     ) -> Fit:
+        """`forgetting` is None unless this is a batch of a stream."""
         _require_parts(self.feature_library, self.optimizer)
         optimizer = AutoSelect() if self.optimizer is None else self.optimizer
         exact = one_of(self.reduction, "reduction", ("auto", "householder")) == "householder"
@@ -202,19 +218,24 @@ class Fittable(Configurable, ABC):
         _require_time(recording, terms)
 
         batch = self._batch(recording, variables.order, threads)
-        if earlier is None:
+        snapshots, omitted, batches, chosen_on = earlier.tally if earlier else (0, 0, 0, 1)
+        if earlier is None or stream.should_choose_again(earlier, batch.snapshots):
             formulation = batch.choose(
                 lambda segments: self._choose(segments, optimizer, len(terms), threads)
             )
+            chosen_on = batches + 1
         else:
             formulation = earlier.formulation
         batch.select(formulation)
-        snapshots, omitted, batches = earlier.tally if earlier else (0, 0, 0)
-        tally = Tally(snapshots + batch.snapshots, omitted + batch.omitted, batches + 1)
+        if earlier and not stream.can_share_a_factor(earlier.formulation, formulation):
+            earlier, snapshots, omitted = None, 0, omitted + snapshots
+        tally = Tally(snapshots + batch.snapshots, omitted + batch.omitted, batches + 1, chosen_on)
         constraints, n_parts = self._constraints(), optimizer.n_parts
 
         def solve(new: Factor) -> Fit:
-            factor = new if earlier is None else join([earlier.factor, new], n_parts, [forgetting, 1.0])
+            factor = (
+                new if earlier is None else stream.extended(earlier.factor, new, forgetting or 1.0, n_parts)
+            )
             fit = Fit(
                 variables,
                 terms,
@@ -227,14 +248,21 @@ class Fittable(Configurable, ABC):
                 constraints,
             )
             try:
-                return self._solved(fit, threads)
+                if forgetting is None or new.is_exact:
+                    return self._solved(fit, threads)
+                return replace(
+                    self._solved(replace(fit, factor=stream.with_headroom(factor)), threads), factor=factor
+                )
             except CoarseFactorError as error:
                 if not new.is_exact:
                     raise
                 return replace(fit, unsettled=str(error))  # earlier batches are to blame, and they are gone
 
         exact = exact or optimizer.needs_exact_factor
-        return batch.reduce_and_solve(formulation, self._columns(terms), solve, exact=exact, n_parts=n_parts)
+        foresee = earlier is None or earlier.factor.is_exact  # else the stream has shown that it can go fast
+        return batch.reduce_and_solve(
+            formulation, self._columns(terms), solve, exact=exact, n_parts=n_parts, foresee=foresee
+        )
 
     def _solved(self, fit: Fit, threads: int) -> Fit:
         """Completes a fit that no model holds yet."""
@@ -251,9 +279,9 @@ class Fittable(Configurable, ABC):
             fit.solution = fit.optimizer.solve(problem)
         return fit
 
-    def _adopt(self, fit: Fit, earlier: Fit | None) -> "Self":
-        dependent = list(fit.solution.dependent) if fit.solution else []
-        if dependent and not (earlier and earlier.solution and dependent == list(earlier.solution.dependent)):
+    def _adopt(self, fit: Fit, dependent: Sequence[int] = ()) -> "Self":
+        """Makes a fit the model's own, with a warning that names the `dependent` terms, if any."""
+        if dependent:
             warnings.warn(DependentTermsWarning.about([fit.terms.names[i] for i in dependent]), stacklevel=3)
         self._fit = fit
         return self

@@ -45,8 +45,8 @@ def _join_parts(factors: Sequence[Factor], n_parts: int, weights: Sequence[float
         for factor, weight in zip(factors, weights, strict=True)
         for part in factor.parts or (factor,)
     ]
-    edges, rows = list(range(len(parts) + 1)), [part.rows for part in parts]
-    while len(rows) > 2 * n_parts:  # the two neighbours with the fewest rows become one
+    edges, rows = list(range(len(parts) + 1)), [part.independent_rows for part in parts]
+    while len(rows) > 2 * n_parts:  # the two neighbours with the least data, after forgetting, become one
         least = int(np.add(rows[:-1], rows[1:]).argmin())
         rows[least : least + 2] = [rows[least] + rows[least + 1]]
         del edges[least + 1]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from fastsindy.data.arrays import as_floats, require_finite
-from fastsindy.data.recording import is_several, per_trajectory, times_per_trajectory
+from fastsindy.data.trajectories import is_several, per_trajectory, times_per_trajectory
 from fastsindy.parameters import real_number
 from fastsindy.simulate.arguments import read_columns, read_point, require_inputs_match
 from fastsindy.simulate.dynamics import Dynamics
