@@ -6,6 +6,7 @@ namespace {
 constexpr double kLargestValue = 1e200;
 // In units of the solver's tolerance: wide enough that a step which meets the tolerance cannot jump it.
 constexpr double kBandWidth = 16;
+constexpr double kGripWidth = 4;  // in bands
 constexpr double kHoldingTolerance = 1e-7;
 
 // The largest magnitude, or NaN.
@@ -22,7 +23,7 @@ double side_of(double distance) { return distance == 0 ? 0 : distance / std::abs
 
 struct Switch {
   double value;
-  bool holds = false;  // whether it keeps the state on its surface
+  bool attracts = false;  // whether it draws the state to its surface
 };
 
 // The switch for a state at `position` in (-1, 1) across the band, where rate(switch) is its speed across.
@@ -40,7 +41,7 @@ Switch solve_switch(const Rate& rate, double position) {
   if (range == 0)
     return {position};  // it acts through another state, as a relay does: a ramp lets that settle
   if (!(range > 0)) return {side_of(position)};
-  if (low.rate <= 0 || high.rate >= 0) return {low.rate <= 0 ? -1.0 : 1.0};
+  if (low.rate <= 0 || high.rate >= 0) return {low.rate <= 0 ? -1.0 : 1.0, true};
   constexpr int kMostGuesses = 100;
   Point guess{};
   for (int round = 0; round < kMostGuesses; ++round) {
@@ -69,6 +70,7 @@ Flow::Flow(const VectorField& field, const VectorField* surfaces, Index input_co
     throw std::invalid_argument("expected a surface for each switch");
   geometry_.resize(1 + variables_.size(), switches);
   bands_.resize(switches);
+  grips_.setZero(switches);
   if (switches > 0) surfaces_.emplace(*surfaces);
 }
 
@@ -116,7 +118,11 @@ void Flow::set_switches(double time, double* scratch) {
     }
     field_.set(variables_.size() + i, side_of(geometry_(0, i)));
     bands_[i] = kBandWidth * tolerance;
-    if (std::abs(geometry_(0, i)) < bands_[i]) near_.push_back(i);
+    if (std::abs(geometry_(0, i)) < std::max(bands_[i], grips_[i])) {
+      near_.push_back(i);
+    } else {
+      grips_[i] = 0;
+    }
   }
   if (!near_.empty()) slide(time, scratch);
 }
@@ -126,7 +132,9 @@ void Flow::slide(double time, double* scratch) {
   constexpr int kMostSweeps = 200;
   const Vector driver_rates = rates_of_drivers(time);
   const Eigen::Map<const Vector> velocity(scratch, states_);
-  Vector switches = geometry_.row(0).transpose().unaryExpr(&side_of);
+  // Where several can share a load, a start from sign(s) would make their shares jump with the noise in s.
+  Vector switches = Vector::Zero(geometry_.cols());
+  for (const Index i : near_) field_.set(variables_.size() + i, 0);
   for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
     double change = 0;
     holding_ = 0;
@@ -140,9 +148,10 @@ void Flow::slide(double time, double* scratch) {
         field_.evaluate(scratch);
         return surface.segment(1, states_).dot(velocity) + drift;
       };
-      const auto [value, holds] = solve_switch(rate_at, surface[0] / bands_[i]);
+      const auto [value, attracts] = solve_switch(rate_at, std::clamp(surface[0] / bands_[i], -1.0, 1.0));
       change = std::max(change, std::abs(value - switches[i]));
-      if (holds) holding_ += value / static_cast<double>(i + 1);
+      if (attracts) holding_ += (1 - value * value) / static_cast<double>(i + 1);  // continuous at the slip
+      if (attracts && grips_[i] == 0 && !after_refusal()) grips_[i] = kGripWidth * bands_[i];
       switches[i] = value;
       field_.set(variables_.size() + i, value);
     }

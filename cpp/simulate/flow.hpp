@@ -29,7 +29,7 @@ class Flow {
   Flow(const VectorField& field, const VectorField* surfaces, Index input_count, Inputs inputs,
        const FlowSettings& settings);
 
-  // The length of the solver's state. With switches it has one more entry, the integral of those that hold:
+  // The length of the solver's state. With switches it has one more entry, which integrates their reserve:
   // a stuck state shows no motion, so nothing else would keep a step from jumping over the moment of slip.
   Index size() const { return states_ + (surfaces_ ? 1 : 0); }
   Progress& progress() { return progress_; }
@@ -45,6 +45,8 @@ class Flow {
  private:
   static constexpr double kLeastRefusal = 1e210;
 
+  // A refusal throws the next few trial states far out, so nothing is learnt from them.
+  bool after_refusal() const { return calls_since_refusal_ <= size() + 3; }
   bool evaluate(double time, const double* state, double* out);
   void set_switches(double time, double* scratch);
   void slide(double time, double* scratch);
@@ -55,11 +57,12 @@ class Flow {
   FlowSettings settings_;
   FieldPoint field_;
   std::optional<FieldPoint> surfaces_;
-  Vector variables_;         // states, inputs and time
-  Matrix geometry_;          // a column for each switch: s, then its gradient
-  Vector bands_;             // for each switch, the |s| up to which the state is on its surface
+  Vector variables_;  // states, inputs and time
+  Matrix geometry_;   // a column for each switch: s, then its gradient
+  Vector bands_;      // for each switch, the |s| up to which the state is on its surface
+  Vector grips_;      // the wider band of a surface once met, so that the state never chatters at an edge
   std::vector<Index> near_;  // the switches within tolerance of their surfaces
-  double holding_ = 0;       // a mix of the switches that hold
+  double holding_ = 0;       // how far the switches that hold are from slipping
   Progress progress_;
   double refusal_ = kLeastRefusal;
   Index calls_since_refusal_ = 0;

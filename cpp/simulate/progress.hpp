@@ -57,16 +57,20 @@ class Progress {
   }
 
   // Each epoch doubles the calls so far, so in a steady simulation it covers twice the time of the one
-  // before. A state that spins faster as it grows covers no more, and would take for ever to overflow.
+  // before. A state that spins faster as it grows covers less, and would take for ever to overflow.
   void end_epoch(double time) {
-    const double advance = time - current_.start;
-    const double remaining = duration_ - time;
-    const bool runs_away =
-        advance < 1.2 * (current_.start - previous_.start) && current_.size > 1.1 * previous_.size;
+    const double advance = std::max(time - current_.start, 0.0);
+    const double epochs_ahead = (duration_ - time) / advance;  // if none covered more than this one
+    const auto calls = static_cast<double>(calls_);
+    const bool hopeless = calls_ >= 16 * kFirstEpoch && epochs_ahead * calls / 2 > kMostCalls;
+
+    const double growth = std::max(advance / (current_.start - previous_.start), 1.01);
+    const bool runs_away = growth < 1.6 && current_.size > 1.1 * previous_.size;
     runaway_epochs_ = runs_away ? runaway_epochs_ + 1 : std::max(runaway_epochs_ - 1, 0);
-    const bool hopeless =
-        calls_ >= 16 * kFirstEpoch && remaining * static_cast<double>(calls_) / 2 > kMostCalls * advance;
-    stalled_ = stalled_ || hopeless || (runaway_epochs_ >= kRunawayEpochs && remaining > 8 * advance);
+    const double doublings = std::log1p(epochs_ahead * (1 - 1 / growth)) / std::log(growth);
+    const bool ran_away = runaway_epochs_ >= kRunawayEpochs && calls * std::exp2(doublings) > kMostCalls / 10;
+
+    stalled_ = stalled_ || hopeless || ran_away;
     previous_ = current_;
     current_ = {.start = time};
     epoch_end_ *= 2;

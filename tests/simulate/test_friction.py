@@ -50,3 +50,24 @@ def test_a_relay_with_friction_comes_to_rest_after_infinitely_many_switches():
 def test_a_repelling_surface_does_not_hold():
     model = model_of({"x": {"sign(x)": 1, "1": 0.5}})
     assert model.simulate([-1e-12], [0, 2])[1, 0] == pytest.approx(-1)
+
+
+@pytest.mark.parametrize("rtol", [1e-8, 1e-10])
+def test_three_contacts_that_share_a_load_match_implicit_time_stepping(rtol):
+    stiffness = np.array([[-3.0, 1.2], [1.2, -2.1]])
+    contacts, limits = np.array([[1, 0], [0, 1], [1, -1]]), np.array([0.3, 0.1, 0.4])
+    q, v, impulses, step = np.array([1.0, -0.5]), np.zeros(2), np.zeros(3), 2e-3
+    for k in range(6000):
+        v += step * (stiffness @ q + [0.6 * np.sin(k * step), 0]) + impulses @ contacts
+        for i in 3 * [0, 1, 2]:
+            wanted = impulses[i] - contacts[i] @ v / (contacts[i] @ contacts[i])
+            change = min(max(wanted, -step * limits[i]), step * limits[i]) - impulses[i]
+            impulses[i] += change
+            v += change * contacts[i]
+        q += step * v
+    equations = {
+        "a": {"a": -3, "b": 1.2, "sin(t)": 0.6, "sign(a_t)": -0.3, "sign(a_t - b_t)": -0.4},
+        "b": {"a": 1.2, "b": -2.1, "sign(b_t)": -0.1, "sign(a_t - b_t)": 0.4},
+    }
+    path = model_of(equations, order=2).simulate([1, -0.5, 0, 0], [0, 12, 100], rtol=rtol, atol=rtol / 100)
+    np.testing.assert_allclose(path[1], [*q, *v], atol=1e-3)

@@ -1,17 +1,15 @@
 """Runs SciPy's LSODA on a native flow."""
 
 import math
-import threading
 import warnings
 from typing import NamedTuple
 
 import numpy as np
 
 from fastsindy._native import core
+from fastsindy.locks import process_lock
 from fastsindy.types import Array
 
-# Before SciPy 1.17, LSODA keeps its state in globals. The lock also guards the warning filter.
-_solver_lock = threading.RLock()
 _MOST_STEPS = 2**31 - 1  # between two outputs; the flow itself decides when to give up
 _MOST_FAILURES = 20  # in a row, without moving on
 
@@ -37,7 +35,8 @@ def _run_lsoda(
     from scipy.integrate import odeint
 
     try:
-        with _solver_lock, warnings.catch_warnings():
+        # Older versions of SciPy keep LSODA's state in globals. The lock also guards the warning filter.
+        with process_lock("lsoda"), warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*full_output")
             path, report = odeint(
                 flow.derivative_from(origin),

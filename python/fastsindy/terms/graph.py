@@ -5,13 +5,13 @@ flattened and sorted, and constants are folded; nothing is multiplied out.
 """
 
 import math
-import threading
 import weakref
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from fastsindy.locks import process_lock
 from fastsindy.terms.functions import FUNCTIONS
 
 MAX_DEPTH = 200
@@ -78,7 +78,6 @@ class Expression:
 
 
 _nodes: "weakref.WeakValueDictionary[tuple[Any, ...], Expression]" = weakref.WeakValueDictionary()
-_nodes_lock = threading.RLock()
 _PLACES = {"variable": 0, "product": 1, "sum": 2, "constant": 4}  # calls take the place in between
 
 
@@ -95,7 +94,7 @@ def _node(
         raise ValueError(f"it is nested more than {MAX_DEPTH} deep")
     label = id(value) if op == "callback" else value
     node.rank = (_PLACES.get(op, 3), op, label, *[operand.rank for operand in operands], (-1, weights))
-    with _nodes_lock:
+    with process_lock("graph"):
         return _nodes.setdefault(key, node)
 
 
