@@ -99,15 +99,17 @@ bool Flow::evaluate(double time, const double* state, double* out) {
   if (inputs_) inputs_(std::clamp(time, 0.0, settings_.duration), variables_.data() + states_);
   variables_[variables_.size() - 1] = settings_.start + time;
   field_.set(0, variables_.data(), variables_.size());
-  if (surfaces_) set_switches(time, out);
+  if (surfaces_) {
+    surfaces_->set(0, variables_.data(), variables_.size());
+    surfaces_->evaluate(geometry_.data());
+    set_switches(time, out);
+  }
   field_.evaluate(out);
   if (surfaces_) out[states_] = holding_ * settings_.atol / (kHoldingTolerance * settings_.longest_step);
   return largest_of(out, states_) <= kLargestValue;
 }
 
 void Flow::set_switches(double time, double* scratch) {
-  surfaces_->set(0, variables_.data(), variables_.size());
-  surfaces_->evaluate(geometry_.data());
   near_.clear();
   holding_ = 0;
   for (Index i = 0; i < geometry_.cols(); ++i) {

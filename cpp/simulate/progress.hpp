@@ -39,7 +39,7 @@ class Progress {
  private:
   static constexpr double kResolution = 1e-14;  // steps below this share of the time no longer move it
   static constexpr double kMostCalls = 1e10;    // about an hour
-  static constexpr Index kFirstEpoch = 1 << 14;
+  static constexpr Index kFirstEpoch = 16384;
   static constexpr int kRunawayEpochs = 5;
 
   struct Epoch {

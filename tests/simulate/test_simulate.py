@@ -41,6 +41,11 @@ def test_inputs_from_flat_arrays_and_functions():
         np.testing.assert_allclose(model.simulate(0, T, u), lag_response(T, 3)[:, None], atol=3e-4)
 
 
+def test_a_tiny_input_from_rest():
+    path = model_of(LAG, ["u"]).simulate([0], T, lambda t: 1e-15 * math.sin(3 * t))
+    np.testing.assert_allclose(path[:, 0] / 1e-15, lag_response(T, 3), atol=1e-7)
+
+
 def test_samples_are_joined_by_cubics():
     t = 1.7e9 + np.sort(np.random.default_rng(0).integers(0, 2**20, 12)) / 2**18
     elapsed = t - t[0]

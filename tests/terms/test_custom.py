@@ -82,11 +82,11 @@ def test_an_untraced_function_runs_and_says_what_it_cannot_do(function):
         differentiate(terms.expressions, 0)
 
 
-def test_an_untraced_function_fits_on_several_threads():
-    x = np.random.default_rng(1).normal(0, 3, (200_000, 2))
+def test_an_untraced_function_fits():
+    x = np.random.default_rng(1).normal(0, 3, (5000, 2))
     x_dot = 2 * np.floor(x) - x[:, ::-1]
     library = fs.PolynomialLibrary(1) + fs.CustomLibrary([np.floor])
-    model = fs.SINDy(library, fs.STLSQ(0.1), n_jobs=2).fit(x, x_dot=x_dot)
+    model = fs.SINDy(library, fs.STLSQ(0.1)).fit(x, x_dot=x_dot)
     np.testing.assert_allclose(pickle.loads(pickle.dumps(model)).predict(x), x_dot, atol=1e-9)
     with pytest.raises(ValueError, match="'floor' could not be traced .* cannot be exported"):
         model.to_sympy()
@@ -96,9 +96,9 @@ def test_a_failing_function_reaches_the_caller():
     def fails(a):
         raise KeyError("no table")
 
-    x = np.random.default_rng(2).normal(size=(200_000, 2))
+    x = np.random.default_rng(2).normal(size=(5000, 2))
     with pytest.raises(KeyError, match="no table"):
-        fs.SINDy(fs.CustomLibrary([fails]), fs.STLSQ(), n_jobs=2).fit(x, x_dot=x)
+        fs.SINDy(fs.CustomLibrary([fails]), fs.STLSQ()).fit(x, x_dot=x)
     with pytest.raises(ValueError, match="one real number a row"):
         fs.CustomLibrary([lambda a: np.floor(a)[:2]]).terms(XY).evaluate(DATA)
 
@@ -112,3 +112,11 @@ def test_a_model_of_lambdas_survives_pickling_and_saving(tmp_path):
     np.testing.assert_allclose(model.predict(DATA), x_dot, rtol=1e-12)
     for restored in (fs.load(tmp_path / "model.json"), pickle.loads(pickle.dumps(model))):
         np.testing.assert_array_equal(restored.predict(DATA), model.predict(DATA))
+
+
+@pytest.mark.parametrize(
+    "function", [lambda a: np.cumsum(a), lambda a: a - a.mean(), lambda a: np.roll(a, 1)]
+)
+def test_a_function_that_mixes_rows_is_refused(function):
+    with pytest.raises(ValueError, match="depends on other rows"):
+        fs.SINDy(fs.CustomLibrary([function]), fs.STLSQ()).fit(DATA, x_dot=DATA)

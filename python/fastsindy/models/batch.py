@@ -99,7 +99,8 @@ class Batch:
             report = progress.begin("fitting", self.snapshots)
             if formulation.reach is None or len(terms.names) >= _MANY_TERMS:
                 report(0.0)
-            reduction = Reduction(formulation, terms.program, self._segments, self._threads, report)
+            threads = 1 if terms.calls_back else self._threads
+            reduction = Reduction(formulation, terms.program, self._segments, threads, report)
         try:
             return reduce_and_solve(reduction, solve, exact=exact, n_parts=n_parts, foresee=foresee)
         except core.NonFiniteEntry as entry:

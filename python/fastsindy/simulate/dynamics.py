@@ -80,10 +80,15 @@ class Dynamics:
         switches = {sign: variable(index) for index, sign in enumerate(signs, width)}
         surfaces = [sign.operands[0] for sign in signs]
         slopes = [differentiate(surfaces, index, across_jumps=True) for index in range(width)]
-        geometry = [part for parts in zip(surfaces, *slopes, strict=True) for part in parts]
+        distinct: dict[Expression, int] = {}
+        places = [
+            distinct.setdefault(part, len(distinct))
+            for parts in zip(surfaces, *slopes, strict=True)
+            for part in parts
+        ]
         return (
             self._first_order(substitute(expressions, switches), width + len(signs)),
-            native_field(geometry, np.eye(len(geometry)), width),
+            native_field(list(distinct), np.equal.outer(places, range(len(distinct))).astype(float), width),
         )
 
     def fault_at(self, values: Array) -> str:

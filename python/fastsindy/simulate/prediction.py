@@ -43,7 +43,7 @@ def _predict_rows(
         )
     elif t is not None:
         times = read_columns(t, "t" + tag, ["time"], [len(x)])
-    result, row = dynamics.field.predict((x, inputs, times), threads)
+    result, row = dynamics.field.predict((x, inputs, times), 1 if dynamics.terms.calls_back else threads)
     if row < 0 or allow_nan:
         return result
     given = {

@@ -1,5 +1,6 @@
 """Follows checked starting states through time, or through the steps of a map."""
 
+import contextlib
 import math
 from collections.abc import Callable
 
@@ -22,15 +23,16 @@ def integrate(dynamics: Dynamics, x0: Array, t: Array, u: Inputs, rtol: float, a
     if len(t) == 1:
         return x0[None].copy()
     rtol = max(rtol, _LEAST_RTOL)
-    size = float(np.abs(x0).max())
+    path = (
+        None if x0.any() else _integrate(dynamics, x0, t, u, rtol, atol)
+    )  # from rest, only it shows the scale
+    size = float(np.abs(x0 if path is None else path).max())
     if 0 < size < _SMALL_STATE:
         # In small units atol would swallow the whole state. If the state is only passing through 0, the
         # tighter tolerance may be out of reach, and the given one applies.
-        try:
+        with contextlib.suppress(DivergenceError):
             return _integrate(dynamics, x0, t, u, rtol, atol * size)
-        except DivergenceError:
-            pass
-    return _integrate(dynamics, x0, t, u, rtol, atol)
+    return _integrate(dynamics, x0, t, u, rtol, atol) if path is None else path
 
 
 def _integrate(dynamics: Dynamics, x0: Array, t: Array, u: Inputs, rtol: float, atol: float) -> Array:

@@ -67,6 +67,11 @@ class TermSet:
         return variable(len(self.variables)) in walk(self.expressions)
 
     @cached_property
+    def calls_back(self) -> bool:
+        """Whether a term runs Python. More threads would then only queue for the GIL."""
+        return any(node.op == "callback" for node in walk(self.expressions))
+
+    @cached_property
     def complexity(self) -> tuple[int, ...]:
         """A monomial's degree. A call or a division adds 1, and the parts of a sum add up."""
         costs: dict[Expression, int] = {}

@@ -36,6 +36,7 @@ _COMPOSED: dict[np.ufunc, Function] = {
     np.radians: lambda a: a * (math.pi / 180),
     np.heaviside: lambda a, middle: call("max", call("sign", a), 0) + middle * (1 - call("sign", a) ** 2),
 }
+_ROWS_TO_CHECK = 8
 _NAMES = {function: name for name, function in FUNCTIONS.items()}
 
 
@@ -81,17 +82,32 @@ class _Tracer(np.lib.mixins.NDArrayOperatorsMixin):
     __bool__ = __float__ = __array__ = _refuse
 
 
-@dataclass(frozen=True)
+@dataclass
 class Untraced:
     """A function that the core calls back, with an (arguments, rows) array, a block of rows at a time."""
 
     function: Function
     reason: str = field(compare=False)
+    checked: bool = field(default=False, compare=False)  # whether its rows have proved independent
 
     def __hash__(self) -> int:
         return id(getattr(self.function, "__func__", self.function))
 
     def __call__(self, columns: Array) -> Array:
+        values = self._apply(columns)
+        if not self.checked and len(values) >= _ROWS_TO_CHECK:
+            part = slice(len(values) // 4, len(values) // 2)
+            if not np.allclose(
+                self._apply(columns[:, part]), values[part], rtol=1e-6, atol=0, equal_nan=True
+            ):
+                raise ValueError(
+                    f"the library function {self.label!r} gives a row a value that depends on other rows, "
+                    "but it sees one block at a time: compute that column first, and pass it as an input u"
+                )
+            self.checked = True
+        return values
+
+    def _apply(self, columns: Array) -> Array:
         with np.errstate(all="ignore"):  # the fit names the term and the row of a value that is not finite
             try:
                 values = self.function(*columns.copy())
