@@ -18,6 +18,7 @@ void register_scans(py::module_& module);
 void register_rows(py::module_& module);
 void register_weak(py::module_& module);
 void register_derivatives(py::module_& module);
+void register_flow_map(py::module_& module);
 void register_auto_select(py::module_& module);
 void register_reduce(py::module_& module);
 void register_optimize(py::module_& module);

@@ -38,6 +38,7 @@ PYBIND11_MODULE(FASTSINDY_ISA, module) {
   register_rows(module);
   register_weak(module);
   register_derivatives(module);
+  register_flow_map(module);
   register_auto_select(module);
   register_reduce(module);
   register_optimize(module);

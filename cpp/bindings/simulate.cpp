@@ -3,6 +3,7 @@
 #include "bindings/bindings.hpp"
 #include "simulate/flow.hpp"
 #include "simulate/map.hpp"
+#include "simulate/symplectic.hpp"
 
 namespace fastsindy::bindings {
 namespace {
@@ -67,6 +68,30 @@ Inputs inputs_of(const py::object& source, Index count) {
       };
 }
 
+using GaussArrays = std::tuple<decltype(GaussRule::nodes), decltype(GaussRule::weights),
+                               decltype(GaussRule::shares), decltype(GaussRule::values)>;
+
+py::tuple follow_symplectic(const VectorField& field, const GaussArrays& rule, const py::object& inputs,
+                            double start, const VectorView& times, double longest_step, double rtol,
+                            double atol, py::array_t<double, py::array::c_style>& path) {
+  const auto& [nodes, weights, shares, values] = rule;
+  if (path.ndim() != 2 || path.shape(0) != times.size() || times.size() < 2 ||
+      path.shape(1) != field.equations())
+    throw py::value_error("expected a row for each time, and a column for each state");
+  const Inputs source = inputs_of(inputs, field.variables() - 1 - field.equations());
+  const Inputs with_gil = [&](double time, double* out) {
+    const py::gil_scoped_acquire gil;
+    source(time, out);
+  };
+  double* rows = path.mutable_data();
+  GaussStepper stepper(field, {nodes, weights, shares, values},
+                       PyCallable_Check(inputs.ptr()) != 0 ? with_gil : source, start, {rtol, atol},
+                       Vector::Map(rows, field.equations()));
+  const Arrival arrival = run_released(
+      1, [&](Execution& execution) { return follow_flow(stepper, times, longest_step, rows, execution); });
+  return py::make_tuple(arrival.rows, arrival.time, stepper.state(), stepper.left_domain());
+}
+
 // A Flow as SciPy's odeint calls it: with the GIL held, and copying the result before the next call.
 struct SolverFlow {
   Flow flow;
@@ -91,7 +116,10 @@ void register_simulate(py::module_& module) {
       .def(py::init<std::shared_ptr<Program>, const MatrixView&>())
       .def("predict", &predict_field)
       .def("at", &field_at)
-      .def("iterate", &iterate_field, py::arg("drivers"), py::arg("path").noconvert());
+      .def("iterate", &iterate_field, py::arg("drivers"), py::arg("path").noconvert())
+      .def("follow", &follow_symplectic, py::arg("rule"), py::arg("inputs"), py::arg("start"),
+           py::arg("times"), py::arg("longest_step"), py::arg("rtol"), py::arg("atol"),
+           py::arg("path").noconvert());
 
   py::class_<SolverFlow>(module, "Flow", py::module_local())
       .def(py::init([](const VectorField& field, const VectorField* surfaces, Index input_count,

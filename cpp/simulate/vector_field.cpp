@@ -48,6 +48,17 @@ VectorField::VectorField(std::shared_ptr<const Program> program, const MatrixVie
   }
 }
 
+void VectorField::evaluate(Block& slots, Index rows, Block& results) const {
+  program_->run(slots, rows);
+  for (Index j = 0; j < equations(); ++j) {
+    Eigen::Map<Vector> sum(results.column(j), round_up(rows, kLanes));
+    sum.setZero();
+    for (const Entry& entry : equations_[j]) {
+      sum += entry.coefficient * Eigen::Map<const Vector>(slots.column(entry.slot), sum.size());
+    }
+  }
+}
+
 Index VectorField::predict(std::span<const Table> tables, double* out, Execution& execution) const {
   if (tables.empty()) throw std::invalid_argument("expected at least one table");
   const Index rows = tables.front().rows;
@@ -86,14 +97,7 @@ Index VectorField::predict_rows(std::span<const Table> tables, Index begin, Inde
       table.copy_rows(first, rows, slots.column(given), slots.stride());
       given += table.columns;
     }
-    program_->run(slots, rows);
-    for (Index j = 0; j < equations(); ++j) {
-      Eigen::Map<Vector> sum(results.column(j), round_up(rows, kLanes));
-      sum.setZero();
-      for (const Entry& entry : equations_[j]) {
-        sum += entry.coefficient * Eigen::Map<const Vector>(slots.column(entry.slot), sum.size());
-      }
-    }
+    evaluate(slots, rows, results);
     write_row_major(results, rows, out + first * equations());
     if (fault >= 0) continue;
     const Index finite = first_nonfinite_row(results, equations(), first_nonfinite_row(slots, given, rows));

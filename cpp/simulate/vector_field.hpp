@@ -19,6 +19,10 @@ class VectorField {
 
   Index variables() const { return program_->variables(); }
   Index equations() const { return static_cast<Index>(equations_.size()); }
+  Index slots() const { return program_->slots(); }
+
+  // From the variables in the first of `slots`, fills a column of `results` for each equation.
+  void evaluate(Block& slots, Index rows, Block& results) const;
 
   // The tables hold the variables side by side; any after them are 0. Writes a row-major rows × equations
   // array. Returns the first row in which a variable or a result is not finite, or -1.

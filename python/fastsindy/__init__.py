@@ -8,6 +8,7 @@ from fastsindy.derivatives.spectral import SpectralDerivative
 from fastsindy.derivatives.total_variation import TotalVariation
 from fastsindy.errors import CoarseFactorError, DependentTermsWarning, DivergenceError, NotFittedError
 from fastsindy.models.discrete import DiscreteSINDy
+from fastsindy.models.hamiltonian import HamiltonianSINDy
 from fastsindy.models.saving import load
 from fastsindy.models.sindy import SINDy
 from fastsindy.models.weak import WeakSINDy
@@ -38,6 +39,7 @@ __all__ = [
     "FiniteDifference",
     "Fix",
     "FourierLibrary",
+    "HamiltonianSINDy",
     "Keep",
     "Linear",
     "NotFittedError",

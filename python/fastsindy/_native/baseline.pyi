@@ -58,6 +58,14 @@ def plain_grids(
 def is_even_grid(times: Floats, first: float, last: float, rows: int, offset: int, /) -> bool: ...
 def first_unordered_row(times: Floats, /) -> int: ...
 def rows_after_gaps(times: Floats, /) -> list[int]: ...
+def flow_map_rows(
+    program: Program,
+    segments: Sequence[Segment],
+    rule: tuple[Array, Array, Array],
+    guide: Program,
+    coefficients: Array,
+    /,
+) -> Rows: ...
 
 # Derivatives
 
@@ -137,6 +145,17 @@ class VectorField:
     def predict(self, tables: tuple[Floats | None, ...], threads: int) -> tuple[Array, int]: ...
     def at(self, leading: Floats, last: float) -> Array: ...
     def iterate(self, drivers: Floats | None, path: Array) -> int: ...
+    def follow(
+        self,
+        rule: tuple[Array, Array, Array, Array],
+        inputs: tuple[Array, Array] | Callable[[float], float | Floats] | None,
+        start: float,
+        times: Array,
+        longest_step: float,
+        rtol: float,
+        atol: float,
+        path: Array,
+    ) -> tuple[int, float, Array, bool]: ...
 
 class Flow:
     def __init__(

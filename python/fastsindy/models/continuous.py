@@ -16,6 +16,7 @@ class ContinuousModel(Model):
     """x' = Θ Ξ, or x'' = Θ Ξ if `order` is 2."""
 
     order: int = 1
+    _integrate = staticmethod(integrate)
 
     def rhs(self, t: float, x: Any, u: Any = None) -> Array:
         """The derivative of `x` at one point, for `scipy.integrate.solve_ivp`.
@@ -34,7 +35,9 @@ class ContinuousModel(Model):
         dynamics = self._native()
         start, times = read_start(x0, dynamics.state_names), read_times(t)
         inputs = read_inputs(u, dynamics.input_names, [len(times)])
-        return integrate(dynamics, start, times, inputs, real_number(rtol, "rtol"), real_number(atol, "atol"))
+        return self._integrate(
+            dynamics, start, times, inputs, real_number(rtol, "rtol"), real_number(atol, "atol")
+        )
 
     def _order(self) -> int:
         return whole_number(self.order, "order", 1, 2)

@@ -2,9 +2,11 @@
 
 from fastsindy.models.fit import Fit
 from fastsindy.models.fitting import Fittable
+from fastsindy.optimizers.problem import Problem
 from fastsindy.report.assessment import POOR_FIT, assess, fit_of_equations
 from fastsindy.report.summary import Summary, write_summary
 from fastsindy.terms.formatting import format_equation
+from fastsindy.types import Array
 
 
 class Describable(Fittable):
@@ -20,9 +22,7 @@ class Describable(Fittable):
         sides = [self._left_side(name) for name in problem.equation_names] if lhs is None else list(lhs)
         if len(sides) != len(problem.equation_names):
             raise ValueError(f"lhs must hold {len(problem.equation_names)} names, but is {lhs!r}")
-        for side, row, score in zip(
-            sides, solution.coefficients, fit_of_equations(problem, solution), strict=True
-        ):
+        for side, row, score in zip(sides, solution.coefficients, self._scores(problem), strict=True):
             remark = f"    # fits poorly (R² = {score:.2f}): see summary()" if score < POOR_FIT else ""
             print(f"{side} = {format_equation(row.tolist(), fit.terms.names, precision)}{remark}")
 
@@ -35,6 +35,10 @@ class Describable(Fittable):
             facts["Dependent terms"] = ", ".join(fit.terms.names[i] for i in solution.dependent)
         headings = [self._left_side(name) for name in problem.equation_names]
         return write_summary(facts, headings, assess(problem, solution))
+
+    def _scores(self, problem: Problem) -> Array:
+        """The R² by which `print` judges each of its lines."""
+        return fit_of_equations(problem, self._solution())
 
     def _left_side(self, equation: str) -> str:
         return equation + "'" * self._fitted().variables.order

@@ -14,7 +14,7 @@ from fastsindy.errors import CoarseFactorError, DependentTermsWarning, NotFitted
 from fastsindy.formulations.base import Formulation
 from fastsindy.models import stream
 from fastsindy.models.batch import Batch
-from fastsindy.models.fit import Fit, Tally
+from fastsindy.models.fit import Fit, Tally, Variables
 from fastsindy.models.naming import name_variables, require_same_variables
 from fastsindy.models.scoring import with_constant_first
 from fastsindy.optimizers.auto_select import AutoSelect
@@ -134,7 +134,7 @@ class Fittable(Configurable, ABC):
             require_same_variables(recording, fit.variables)
             _require_time(recording, terms)
             batch = self._batch(recording, fit.variables.order, threads)
-            formulation = batch.choose(lambda segments: self._choose(segments, None, len(terms), threads))
+            formulation = self._formulation(batch, recording, terms, None, None, threads)
             batch.select(formulation)
             factor = batch.reduce_and_solve(formulation, terms, lambda factor: factor, exact=True)
         return float(r_squared(factor, coefficients, constant=0).mean())
@@ -151,13 +151,27 @@ class Fittable(Configurable, ABC):
     ) -> Formulation:
         """The formulation that suits this data, this many terms, and the optimizer if there is to be one."""
 
+    def _formulation(
+        self,
+        batch: Batch,
+        recording: Recording,
+        terms: TermSet,
+        optimizer: Optimizer | None,
+        kept: Fit | None,
+        threads: int,
+    ) -> Formulation:
+        """For a batch that the optimizer is to fit, or else to be scored. The choice of `kept` stands."""
+        if kept is not None:
+            return kept.formulation
+        return batch.choose(lambda segments: self._choose(segments, optimizer, len(terms), threads))
+
     def _order(self) -> int:
         return 1
 
-    def _candidates(self, library: Library, variables: tuple[str, ...]) -> TermSet:
-        return library.terms(variables)
+    def _candidates(self, library: Library, variables: Variables) -> TermSet:
+        return library.terms(variables.names)
 
-    def _columns(self, candidates: TermSet) -> TermSet:
+    def _columns(self, candidates: TermSet, variables: Variables) -> TermSet:
         """The columns of Θ, from whose factor `_problem` finds the candidates' coefficients."""
         return candidates
 
@@ -209,7 +223,7 @@ class Fittable(Configurable, ABC):
             variables = name_variables(recording, feature_names, self._order())
             library = PolynomialLibrary() if self.feature_library is None else self.feature_library
             try:
-                terms = self._candidates(library, variables.names)
+                terms = self._candidates(library, variables)
             except ValueError as error:
                 raise ValueError(f"{error}{transposition_hint(recording.segments[0].x)}") from None
         else:
@@ -219,13 +233,10 @@ class Fittable(Configurable, ABC):
 
         batch = self._batch(recording, variables.order, threads)
         snapshots, omitted, batches, chosen_on = earlier.tally if earlier else (0, 0, 0, 1)
+        kept = earlier
         if earlier is None or stream.should_choose_again(earlier, batch.snapshots):
-            formulation = batch.choose(
-                lambda segments: self._choose(segments, optimizer, len(terms), threads)
-            )
-            chosen_on = batches + 1
-        else:
-            formulation = earlier.formulation
+            kept, chosen_on = None, batches + 1
+        formulation = self._formulation(batch, recording, terms, optimizer, kept, threads)
         batch.select(formulation)
         if earlier and not stream.can_share_a_factor(earlier.formulation, formulation):
             earlier, snapshots, omitted = None, 0, omitted + snapshots
@@ -261,7 +272,7 @@ class Fittable(Configurable, ABC):
         exact = exact or optimizer.needs_exact_factor
         foresee = earlier is None or earlier.factor.is_exact  # else the stream has shown that it can go fast
         return batch.reduce_and_solve(
-            formulation, self._columns(terms), solve, exact=exact, n_parts=n_parts, foresee=foresee
+            formulation, self._columns(terms, variables), solve, exact=exact, n_parts=n_parts, foresee=foresee
         )
 
     def _solved(self, fit: Fit, threads: int) -> Fit:

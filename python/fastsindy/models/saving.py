@@ -51,7 +51,7 @@ def load(path: str | os.PathLike[str]) -> "Model":
 
 
 def _require_consistent(model: Fittable, fit: Fit) -> None:
-    terms, states = len(model._columns(fit.terms)), len(fit.variables.states)
+    terms, states = len(model._columns(fit.terms, fit.variables)), len(fit.variables.states)
     if fit.variables.names != fit.terms.variables or not isinstance(fit.formulation, Formulation):
         raise ValueError("the terms do not go with the variables")
     factors = [fit.factor, *fit.factor.parts]

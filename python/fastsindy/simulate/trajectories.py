@@ -14,7 +14,7 @@ from fastsindy.types import Array, Floats
 
 Inputs = Floats | Callable[[float], float | Floats] | None
 
-_LEAST_RTOL = 1e-13  # LSODA refuses to try for much more
+LEAST_RTOL = 1e-13  # LSODA refuses to try for much more
 _SMALL_STATE = 1e-3
 
 
@@ -22,7 +22,7 @@ def integrate(dynamics: Dynamics, x0: Array, t: Array, u: Inputs, rtol: float, a
     """The states at the increasing times `t`. `u` is (len(t), inputs) samples or a function of time."""
     if len(t) == 1:
         return x0[None].copy()
-    rtol = max(rtol, _LEAST_RTOL)
+    rtol = max(rtol, LEAST_RTOL)
     path = (
         None if x0.any() else _integrate(dynamics, x0, t, u, rtol, atol)
     )  # from rest, only it shows the scale
@@ -38,12 +38,12 @@ def integrate(dynamics: Dynamics, x0: Array, t: Array, u: Inputs, rtol: float, a
 def _integrate(dynamics: Dynamics, x0: Array, t: Array, u: Inputs, rtol: float, atol: float) -> Array:
     start, elapsed = float(t[0]), t - t[0]
     field, surfaces = dynamics.switched
-    limits = Tolerances(rtol, max(atol, 1e-150), _longest_step(dynamics, elapsed))
+    limits = Tolerances(rtol, max(atol, 1e-150), longest_step(dynamics, elapsed))
     flow = core.Flow(
         field,
         surfaces,
         len(dynamics.input_names),
-        _native_inputs(u, t, elapsed),
+        native_inputs(u, t, elapsed),
         start,
         elapsed[-1],
         limits.longest_step,
@@ -54,14 +54,19 @@ def _integrate(dynamics: Dynamics, x0: Array, t: Array, u: Inputs, rtol: float, 
     path = np.ascontiguousarray(reached.path[:, : len(x0)])
     if len(path) == len(t):
         return path
-    largest = np.abs(reached.state[: len(x0)]).max()
+    raise divergence(reached.state[: len(x0)], flow.left_domain, start + reached.time, path)
+
+
+def divergence(state: Array, left_domain: bool, time: float, path: Array) -> DivergenceError:
+    """For a solver that came to a halt at this state and time."""
+    largest = np.abs(state).max()
     reason = f"the solver's steps became too short to reach the end, with the largest state at {largest:.3g}"
-    if flow.left_domain:
+    if left_domain:
         reason += ", and a term left its domain or overflowed"
-    raise DivergenceError(reason, start + reached.time, path)
+    return DivergenceError(reason, time, path)
 
 
-def _longest_step(dynamics: Dynamics, elapsed: Array) -> float:
+def longest_step(dynamics: Dynamics, elapsed: Array) -> float:
     """A state at rest invites long steps, which would jump over a pulse or the moment when friction slips."""
     longest = math.inf if dynamics.switched[1] is None else elapsed[-1] / 100
     if not (dynamics.input_names or dynamics.uses_time):
@@ -70,7 +75,7 @@ def _longest_step(dynamics: Dynamics, elapsed: Array) -> float:
     return float(min(spacing, elapsed[-1] / 100))
 
 
-def _native_inputs(
+def native_inputs(
     u: Inputs, t: Array, elapsed: Array
 ) -> tuple[Array, Array] | Callable[[float], float | Floats] | None:
     if u is None:

@@ -1,0 +1,81 @@
+"""The motion that each candidate term of a Hamiltonian causes: q' = ∂θ/∂p and p' = −∂θ/∂q."""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastsindy.terms.calculus import differentiate
+from fastsindy.terms.graph import ONE, Expression, split_constant, variable, walk
+from fastsindy.terms.naming import Term, spelled
+from fastsindy.terms.term_set import MAX_TERMS, TermSet
+from fastsindy.types import Array
+
+
+class Gradients(NamedTuple):
+    """Term j adds `multiples[c, j]` times the basis term `places[c, j]` to the derivative of state c.
+
+    Gradients repeat each other: those of all the monomials up to degree 4 are the monomials up to degree 3.
+    """
+
+    terms: TermSet  # of the library, less those that hold no state
+    basis: TermSet  # the constant first
+    places: NDArray[np.intp]
+    multiples: Array
+
+    def motion(self, coefficients: Array) -> Array:
+        """The (states, basis) coefficients of the equations of motion, from those of H."""
+        result = np.zeros((len(self.places), len(self.basis)))
+        np.add.at(result, (np.arange(len(result))[:, None], self.places), self.multiples * coefficients)
+        return result
+
+
+@functools.lru_cache(maxsize=32)
+def gradients_of(library: TermSet, states: int) -> Gradients:
+    """The first `states` variables are the positions and then the momenta."""
+    terms = _holding_a_state(library, states)
+    arguments = [Term(name, variable(index)) for index, name in enumerate((*terms.variables, "t"))]
+    basis, names = {ONE: 0}, ["1"]
+    places, multiples = np.zeros((states, len(terms)), np.intp), np.zeros((states, len(terms)))
+    for partner in range(states):
+        state, sign = (partner + states // 2) % states, 1 if 2 * partner >= states else -1
+        for j, slope in enumerate(_slopes(terms, partner)):
+            multiple, rest = split_constant(slope)
+            if rest not in basis:
+                basis[rest] = len(basis)
+                names.append(spelled(rest, arguments) or f"∂({terms.names[j]})/∂{arguments[partner].name}")
+            places[state, j], multiples[state, j] = basis[rest], sign * multiple
+        if len(basis) > MAX_TERMS:
+            raise ValueError(
+                f"the library's terms have more than {MAX_TERMS:,} distinct derivatives, which is the limit: "
+                "use fewer terms, or restrict the library with .on(...)"
+            )
+    expressions = list(basis)
+    order = sorted(range(len(basis)), key=TermSet(terms.variables, names, expressions).complexity.__getitem__)
+    simplest_first = TermSet(terms.variables, [names[i] for i in order], [expressions[i] for i in order])
+    return Gradients(terms, simplest_first, np.argsort(order)[places], multiples)
+
+
+def _holding_a_state(terms: TermSet, states: int) -> TermSet:
+    """The others are constants as far as the motion can tell."""
+    moving = {variable(index) for index in range(states)}
+    for node in walk(terms.expressions):
+        if not moving.isdisjoint(node.operands):
+            moving.add(node)
+    kept = [term for term in zip(terms.names, terms.expressions, strict=True) if term[1] in moving]
+    if not kept:
+        raise ValueError("no term of the library depends on a position or a momentum, so H would be constant")
+    return terms if len(kept) == len(terms) else TermSet(terms.variables, *zip(*kept, strict=True))
+
+
+def _slopes(terms: TermSet, index: int) -> list[Expression]:
+    try:
+        return differentiate(terms.expressions, index)
+    except ValueError:
+        for name, expression in zip(terms.names, terms.expressions, strict=True):
+            try:
+                differentiate([expression], index)
+            except ValueError as error:
+                raise ValueError(f"the term {name!r} cannot be part of a Hamiltonian: {error}") from None
+        raise
