@@ -65,6 +65,8 @@ def _require_consistent(model: Fittable, fit: Fit) -> None:
         factor.r = np.asfortranarray(factor.r)
     if fit.solution is not None:
         coefficients = fit.solution.coefficients
-        equations = len(model._problem(fit, 1).equation_names)
+        problem = model._problem(fit, 1)
+        problem.resolved_constraints()
+        equations = len(problem.equation_names)
         if coefficients.shape != (equations, len(fit.terms)) or not np.isfinite(coefficients).all():
             raise ValueError("the coefficients do not go with the terms")

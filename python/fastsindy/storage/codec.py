@@ -2,8 +2,9 @@
 
 import dataclasses
 import math
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from types import UnionType
+from typing import Any, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
@@ -69,7 +70,24 @@ class Codec:
             return {self.decode(key): self.decode(item) for key, item in content}
         if kind == "array":
             return np.array(content, np.float64)
-        return self._classes[kind](**{name: self.decode(item) for name, item in content.items()})
+        cls, fields = self._classes[kind], {name: self.decode(item) for name, item in content.items()}
+        if not issubclass(cls, Configurable):  # whose settings are checked on use
+            hints = get_type_hints(cls)
+            for name, value in fields.items():
+                if not _conforms(value, hints[name]):
+                    raise ValueError(f"{kind}.{name} has the wrong type")
+        return cls(**fields)
+
+
+def _conforms(value: Any, hint: Any) -> bool:
+    origin, arguments = get_origin(hint) or hint, get_args(hint)
+    if origin in (Union, UnionType):
+        return any(_conforms(value, choice) for choice in arguments)
+    if origin in (tuple, Sequence):
+        return isinstance(value, tuple | list) and all(_conforms(item, arguments[0]) for item in value)
+    if origin in (int, float):
+        return isinstance(value, int | origin) and (isinstance(value, float) or abs(value) < 2**62)
+    return origin is Any or isinstance(value, origin)
 
 
 def _fields(value: Any) -> dict[str, Any]:
