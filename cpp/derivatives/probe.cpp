@@ -6,20 +6,11 @@
 #include <limits>
 #include <map>
 
+#include "derivatives/differences.hpp"
 #include "derivatives/given.hpp"
 
 namespace fastsindy {
 namespace {
-
-constexpr Index kHighestDifference = 12;
-using Run = Eigen::Array<double, Eigen::Dynamic, 1, 0, kRunLength>;
-
-// The factor by which the k-th difference multiplies the variance of white noise: C(2k, k).
-double difference_gain(Index k) {
-  double gain = 1;
-  for (Index i = 1; i <= k; ++i) gain *= static_cast<double>(k + i) / static_cast<double>(i);
-  return gain;
-}
 
 // Leaves each column with mean 0 and deviation 1, or all zero. No sum overflows or loses a large offset.
 void standardise(Matrix& values, Probe& result) {
@@ -33,70 +24,10 @@ void standardise(Matrix& values, Probe& result) {
     if (range > 0) column /= range;
     const double mean = column.mean();
     const double deviation = std::sqrt((column - mean).square().mean());
-    if (deviation > 0) column = (column - mean) / deviation;
+    if (deviation > 0) column = (column - mean) * (1 / deviation);
     result.centre[j] = origin + mean * range;
     result.spread[j] = deviation * range;
   }
-}
-
-// Divided differences of one run on an uneven grid, an order at a time.
-class DividedDifferences {
- public:
-  explicit DividedDifferences(const Run& times) : times_(times), weights_(times.size(), 1) {
-    weights_.setOnes();
-  }
-
-  // Moves to the next order. Differences are then divided by `spans`, and `gains` is their noise gain.
-  void advance(Run& spans, Run& gains) {
-    const Index order = weights_.cols();
-    const Index count = weights_.rows() - 1;
-    const double step = (times_[times_.size() - 1] - times_[0]) / static_cast<double>(times_.size() - 1);
-    spans = (times_.tail(count) - times_.head(count)) / step;
-    Weights next = Weights::Zero(count, order + 1);
-    next.rightCols(order) = weights_.bottomRows(count);
-    next.leftCols(order) -= weights_.topRows(count);
-    weights_ = next.colwise() / spans;
-    gains = weights_.square().rowwise().sum();
-  }
-
- private:
-  using Weights = Eigen::Array<double, Eigen::Dynamic, Eigen::Dynamic, 0, kRunLength, kHighestDifference + 1>;
-  Run times_;
-  Weights weights_;
-};
-
-// Row k holds the mean square of the k-th differences over their noise gain, so that white noise gives its
-// variance in every row. Orders with too few differences are left out.
-Matrix difference_levels(const Sample& sample) {
-  Matrix levels = Matrix::Zero(kHighestDifference + 1, sample.values.cols());
-  Vector counts = Vector::Zero(kHighestDifference + 1);
-  Matrix differences;
-  Run spans;
-  Run gains;
-  Index row = 0;
-  for (const Site& site : sample.sites) {
-    differences = sample.values.middleRows(row, site.run);
-    DividedDifferences grid(sample.times.segment(row, site.run));
-    for (Index k = 1; k <= std::min(kHighestDifference, site.run - 1); ++k) {
-      const Index count = site.run - k;
-      if (!sample.even) grid.advance(spans, gains);
-      for (Index j = 0; j < differences.cols(); ++j) {
-        double* column = &differences(0, j);
-        for (Index i = 0; i < count; ++i) column[i] = column[i + 1] - column[i];
-        auto current = differences.col(j).head(count).array();
-        if (!sample.even) current /= spans;
-        levels(k, j) += sample.even ? current.square().sum() : (current.square() / gains).sum();
-      }
-      counts[k] += static_cast<double>(count);
-    }
-    row += site.size();
-  }
-  Index known = 1;
-  for (; known <= kHighestDifference && counts[known] >= (known < 4 ? 1 : 3); ++known) {
-    levels.row(known) /= counts[known] * (sample.even ? difference_gain(known) : 1.0);
-  }
-  levels.row(0).setOnes();
-  return levels.topRows(known);
 }
 
 // A central stencil's error is a fixed multiple of the first difference that it leaves out, plus the noise
@@ -122,30 +53,34 @@ void estimate_errors(const Matrix& levels, int derivative, Probe& result) {
   }
 }
 
-// The mean squared change of the states over lags that lie within one octave of time.
+// Sums over the pairs of rows whose lags lie within one octave of time.
 struct Octave {
-  double log_lag = 0;
-  double change = 0;
+  double lag = 0;
+  double change = 0;  // squared, over all the states
   double pairs = 0;
 };
 
-std::map<long, Octave> variogram(const Sample& sample) {
-  const auto values = sample.values.leftCols(sample.states);
-  std::map<long, Octave> octaves;
+std::map<int, Octave> variogram(const Sample& sample) {
+  std::map<int, Octave> octaves;
   double unit = 0;
   Index row = 0;
   for (const Site& site : sample.sites) {
-    const auto add = [&](Index apart, Index pairs) {
-      const auto later = sample.times.segment(row + apart, pairs);
-      const double lag = std::abs((later - sample.times.segment(row, pairs)).mean());
-      if (unit == 0) unit = lag;
-      Octave& octave = octaves[std::lround(std::log2(lag / unit))];
-      octave.log_lag += std::log(lag) * static_cast<double>(pairs);
-      octave.change += (values.middleRows(row + apart, pairs) - values.middleRows(row, pairs)).squaredNorm();
+    const auto add = [&](Index apart, Index pairs, double lag) {
+      if (unit == 0) unit = lag * 0.7;  // which puts the first lag in the middle of its octave
+      Octave& octave = octaves[std::ilogb(lag / unit)];
+      octave.lag += lag * static_cast<double>(pairs);
       octave.pairs += static_cast<double>(pairs);
+      for (Index j = 0; j < sample.states; ++j) {
+        const auto state = sample.values.col(j);
+        octave.change += (state.segment(row + apart, pairs) - state.segment(row, pairs)).squaredNorm();
+      }
     };
-    for (Index apart = 1; apart < site.run; apart *= 2) add(apart, site.run - apart);
-    for (Index apart = site.run; apart < site.size(); ++apart) add(apart, 1);
+    const double span = sample.times[row + site.run - 1];
+    for (Index apart = 1; apart < site.run; apart *= 2) {
+      add(apart, site.run - apart, span * static_cast<double>(apart) / static_cast<double>(site.run - 1));
+    }
+    for (Index apart = site.run; apart < site.size(); ++apart)
+      add(apart, 1, std::abs(sample.times[row + apart]));
     row += site.size();
   }
   return octaves;
@@ -160,7 +95,7 @@ double time_scale(const Sample& sample, const Matrix& levels, const Probe& resul
   double last_lag = 0;
   double last_change = 0;
   for (const auto& [index, octave] : variogram(sample)) {
-    const double lag = std::exp(octave.log_lag / octave.pairs);
+    const double lag = octave.lag / octave.pairs;
     const double change = std::max(octave.change / octave.pairs - from_noise, 0.0);
     if (change > goal) {
       const double between =

@@ -60,10 +60,28 @@ Sample take_sample(const std::vector<Segment>& segments) {
   const auto is_excerpt = [](const Segment& segment) { return segment.x.rows != segment.length; };
   std::vector<std::vector<Index>> held;
   if (std::ranges::any_of(segments, is_excerpt)) held = sampled_rows(lengths);
+  for (std::size_t i = 0; i < held.size(); ++i) {
+    if (is_excerpt(segments[i]) && segments[i].x.rows != std::ssize(held[i])) {
+      throw std::invalid_argument("a segment holds neither all its rows nor those of the sample");
+    }
+  }
 
   Sample sample;
   sample.sites = plan_sites(lengths);
   if (sample.sites.empty()) throw std::invalid_argument("expected a row of data");
+  const auto position_in = [&](Index segment, Index row) -> Index {
+    if (!is_excerpt(segments[segment])) return row;
+    return std::ranges::lower_bound(held[segment], row) - held[segment].begin();
+  };
+  // Rows of weight 0 may hold anything, so sites without them are preferred.
+  const auto is_masked = [&](const Site& site) {
+    const Table& weight = segments[site.segment].weight;
+    for (Index i = 0; i < site.size() && weight.present(); ++i) {
+      if (weight(position_in(site.segment, site.row(i)), 0) == 0) return true;
+    }
+    return false;
+  };
+  if (!std::ranges::all_of(sample.sites, is_masked)) std::erase_if(sample.sites, is_masked);
   const Segment& model = segments[sample.sites.front().segment];
   sample.states = model.x.columns;
   sample.has_targets = model.target.present();
@@ -75,28 +93,29 @@ Sample take_sample(const std::vector<Segment>& segments) {
   Index at = 0;
   for (const Site& site : sample.sites) {
     const Segment& segment = segments[site.segment];
-    if (segment.x.columns + segment.u.columns + segment.target.columns != sample.values.cols() ||
-        (is_excerpt(segment) && segment.x.rows != std::ssize(held[site.segment]))) {
-      throw std::invalid_argument("a segment does not hold the rows or columns of the sample");
+    if (segment.x.columns + segment.u.columns + segment.target.columns != sample.values.cols() ) {
+      throw std::invalid_argument("a segment has other columns than the first");
     }
-    const auto position = [&](Index row) -> Index {
-      if (!is_excerpt(segment)) return row;
-      return std::ranges::lower_bound(held[site.segment], row) - held[site.segment].begin();
-    };
+    
     const bool even = !segment.times.present();
-    const double origin = even ? 0 : segment.times(position(site.first), 0);
+    const double origin = even ? 0 : segment.times(position_in(site.segment, site.first), 0);
     sample.even = sample.even && even;
-    for (Index i = 0; i < site.size(); ++i, ++at) {
-      const Index row = position(site.row(i));
+    const auto copy = [&](Index i, Index count) {
+      const Index row = position_in(site.segment, site.row(i));
       Index column = 0;
       for (const Table* table : {&segment.x, &segment.u, &segment.target}) {
-        for (Index j = 0; j < table->columns; ++j) sample.values(at, column++) = (*table)(row, j);
+        if (table->present()) table->copy_rows(row, count, &sample.values(at, column), size);
+        column += table->columns;
       }
-      sample.times[at] = even ? static_cast<double>(site.row(i) - site.first) * segment.step
-                              : segment.times(row, 0) - origin;
-    }
+      for (Index k = 0; k < count; ++k, ++at) {
+        sample.times[at] = even ? static_cast<double>(site.row(i + k) - site.first) * segment.step
+                                : segment.times(row + k, 0) - origin;
+      }
+    };
+    copy(0, site.run);
+    for (Index i = site.run; i < site.size(); ++i) copy(i, 1);
   }
-  if (!sample.values.allFinite()) throw std::invalid_argument("the data holds NaN or infinity");
+  if ((sample.values * 0).sum() != 0) throw std::invalid_argument("the data holds NaN or infinity");
   return sample;
 }
 

@@ -50,14 +50,16 @@ WeakRows::WeakRows(const Program& program, std::vector<Segment> segments, WeakSe
     const WindowLayout& layout = layouts_.emplace_back(segment, settings_);
     numbering_.append(layout.count);
     if (segment.times.present() || even_kernels_.contains(layout.half_width)) continue;
-    const Index width = 2 * layout.half_width + 1;
-    even_kernels_[layout.half_width] =
-        kernel_on(Eigen::ArrayXd::LinSpaced(width, 1, static_cast<double>(width)));
+    even_kernels_[layout.half_width] = kernel_on({}, {}, 0, 2 * layout.half_width + 1);
   }
 }
 
-WeakKernel WeakRows::kernel_on(const Eigen::ArrayXd& times) const {
-  return WeakKernel::on(times, settings_.order, noise_only_);
+WeakKernel WeakRows::kernel_on(const Table& times, const Table& weights, Index first, Index width) const {
+  Eigen::ArrayXd grid = Eigen::ArrayXd::LinSpaced(width, 1, static_cast<double>(width));
+  Eigen::ArrayXd importance = Eigen::ArrayXd::Ones(width);
+  times.copy_rows(first, width, grid.data(), 0);
+  weights.copy_rows(first, width, importance.data(), 0);
+  return WeakKernel::on(grid, importance > 0, settings_.order, noise_only_);
 }
 
 std::unique_ptr<RowReader> WeakRows::reader(Index capacity) const {

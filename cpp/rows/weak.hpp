@@ -26,8 +26,9 @@ struct WeakSettings {
 struct WindowLayout {
   WindowLayout(const Segment& segment, const WeakSettings& settings);
 
-  Index half_width;
-  Index stride;
+  Index start_of(Index window) const { return first_centre + window * stride - half_width; }
+
+Index half_width; Index stride;
   Index first_centre;
   Index count;
   double weight;  // evens out the noise between segments with different windows
@@ -47,7 +48,8 @@ class WeakRows final : public Rows {
  private:
   class Reader;
 
-  WeakKernel kernel_on(const Eigen::ArrayXd& times) const;
+  // An even grid is taken to have steps of 1. `weights` may be absent.
+WeakKernel kernel_on(const Table& times, const Table& weights, Index first, Index width) const;
 
   const Program& program_;
   std::vector<Segment> segments_;

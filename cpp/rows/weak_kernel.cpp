@@ -34,22 +34,43 @@ void for_each_polynomial(const Samples& s, const Samples& measure, Index degree,
   }
 }
 
+// The trapezoid rule's weights over the usable samples, in half steps; none if a hole is too wide to bridge.
+Samples cells_of(const Samples& times, const Eigen::ArrayX<bool>& usable, double step) {
+  const Index size = times.size();
+  const auto time = [&](Index i) { return i < 0 ? times[0] - step : (i < size ? times[i] : times[size - 1] + step); };
+  Samples cells = Samples::Zero(size);
+  Index last = -1;
+  for (Index i = 0; i <= size; ++i) {
+    if (i < size && !usable[i]) continue;
+    if (i - last - 1 > size / 8) return {};
+    const double steps = (time(i) - time(last)) / step;
+    if (i < size) cells[i] += steps;
+    if (last >= 0) cells[last] += steps;
+    last = i;
+  }
+  return cells;
+}
+
 }  // namespace
 
-WeakKernel WeakKernel::on(const Samples& times, int order, bool noise_only) {
-  const Index size = times.size();
+WeakKernel WeakKernel::on(const Samples& times, const Eigen::ArrayX<bool>& usable, int order, bool noise_only) { const Index size = times.size();
   const double span = times[size - 1] - times[0];
   const double step = span / static_cast<double>(size - 1);
+  const Samples cell = cells_of(times, usable, step);
+  if (cell.size() == 0) {
+    const Samples zeros = Samples::Zero(size + kLanes);
+    return {zeros, zeros, zeros};
+  }
   const double radius = span / 2 + step;  // φ vanishes a step beyond each end, so that every sample counts
   const Samples s = (times - times[0] - span / 2) / radius;
 
-  Samples cell = Samples::Constant(size, 2 * step);
-  cell.segment(1, size - 2) = times.tail(size - 2) - times.head(size - 2);
+  
   const Samples bump = 1 - s.square();
-  Samples common = cell / step * bump.cube().square();
+  Samples common = cell * bump.cube().square();
   common /= (common * bump.square()).sum();
 
-  WeakKernel kernel{common * bump.square(), {}, {}};
+  WeakKernel kernel{common * bump.square(), {}, {}, size / 2};
+while (!usable[kernel.anchor]) ++kernel.anchor;
   if (order == 1) {
     kernel.derivative = 16 * common * s * bump;
   } else {
@@ -58,17 +79,20 @@ WeakKernel WeakKernel::on(const Samples& times, int order, bool noise_only) {
 
   // Quadrature is only approximate in a narrow window or on an uneven grid, so it is corrected.
   constexpr Index kDegree = 10;
-  const Samples measure = cell / step * bump.square().square();
-  for_each_polynomial(s, measure, std::min(size - 1, kDegree), order,
+  const Samples measure = cell * bump.square().square();
+  for_each_polynomial(s, measure, std::min(usable.count() - 1, kDegree), order,
                       [&](const Samples& q, const Samples& slope, const Samples& dual) {
                         kernel.derivative += (kernel.average * slope - kernel.derivative * q).sum() * dual;
                       });
   kernel.magnitude = kernel.average;
   if (noise_only) {
-    for (Samples* weights : {&kernel.average, &kernel.derivative}) {
-      for (Index i = 0; i < size; i += 2) (*weights)[i] *= -1;
-    }
-    for_each_polynomial(s, measure, std::min(size / 2, kDegree), 0,
+    double sign = 1;
+for (Index i = 0; i < size; ++i) {
+if (usable[i]) sign = -sign;
+kernel.average[i] *= sign;
+kernel.derivative[i] *= sign;
+}
+    for_each_polynomial(s, measure, std::min(usable.count() / 2, kDegree), 0,
                         [&](const Samples& q, const Samples&, const Samples& dual) {
                           for (Samples* weights : {&kernel.average, &kernel.derivative})
                             *weights -= (*weights * q).sum() * dual;

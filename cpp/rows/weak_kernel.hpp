@@ -12,9 +12,12 @@ struct WeakKernel {
   Eigen::ArrayXd derivative;  // (−1)ᵏ φ⁽ᵏ⁾
   Eigen::ArrayXd magnitude;   // φ, even once the others alternate
 
+  Index anchor = 0;  // a sample near the centre that is not left out
+
   // `times` rise, and are an odd number of at least three. `order` is k, 1 or 2. With `noise_only`, every
-  // other sign is flipped, so that a smooth signal cancels while white noise passes as before.
-  static WeakKernel on(const Eigen::ArrayXd& times, int order, bool noise_only);
+  // other sign is flipped, so that a smooth signal cancels while white noise passes as before. Samples that
+  // are not `usable` get no weight, and nor does any other if they leave too wide a hole.
+  static WeakKernel on(const Eigen::ArrayXd& times, const Eigen::ArrayX<bool>& usable, int order, bool noise_only);
 };
 
 }  // namespace fastsindy

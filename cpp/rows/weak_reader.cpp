@@ -52,20 +52,17 @@ void WeakRows::Reader::integrate(Index segment, Index first, Index count, Index 
   const Segment& data = rows_.segments_[segment];
   const WindowLayout& layout = rows_.layouts_[segment];
   const Index width = 2 * layout.half_width + 1;
-  const auto start_of = [&](Index window) {
-    return layout.first_centre + window * layout.stride - layout.half_width;
-  };
   const Index terms = rows_.terms();
-  const Index end = start_of(first + count - 1) + width;
+  const Index end = layout.start_of(first + count - 1) + width;
 
   Index oldest = first;
-  for (Index block = start_of(first); block < end; block += block_size_) {
+  for (Index block = layout.start_of(first); block < end; block += block_size_) {
     const Index block_end = std::min(block + block_size_, end);
     load(data, block, block_end - block);
-    while (start_of(oldest) + width <= block) ++oldest;
-    for (Index window = oldest; window < first + count && start_of(window) < block_end; ++window) {
+    while (layout.start_of(oldest) + width <= block) ++oldest;
+    for (Index window = oldest; window < first + count && layout.start_of(window) < block_end; ++window) {
       const WeakKernel& weights = kernel(segment, window);
-      const Index start = start_of(window);
+      const Index start = layout.start_of(window);
       const Index from = std::max(start, block);
       const Index size = std::min(start + width, block_end) - from;
       const Index row = at + window - first;
@@ -77,10 +74,10 @@ void WeakRows::Reader::integrate(Index segment, Index first, Index count, Index 
       for (; k + 8 <= terms; k += 8) add.operator()<8>(weights.average, k);
       for (; k < terms; ++k) add.operator()<1>(weights.average, k);
       add.operator()<kExtraIntegrands>(weights.magnitude, terms);
-      // Taking the centre's value off makes the derivative of a constant exactly zero.
+      // Taking one sample's value off makes the derivative of a constant exactly zero.
       for (Index j = 0; j < rows_.targets(); ++j) {
         const auto change =
-            entries(snapshots_.state(j) + from - block, size) - data.x(start + layout.half_width, j);
+            entries(snapshots_.state(j) + from - block, size) - data.x(start + weights.anchor, j);
         columns_[terms + j][row] += (weights.derivative.segment(from - start, size) * change).sum();
       }
     }
@@ -107,26 +104,26 @@ void WeakRows::Reader::load(const Segment& segment, Index first, Index count) {
 }
 
 const WeakKernel& WeakRows::Reader::kernel(Index segment, Index window) {
-  const Table& times = rows_.segments_[segment].times;
+  const Segment& data = rows_.segments_[segment];
   const WindowLayout& layout = rows_.layouts_[segment];
-  if (!times.present()) return rows_.even_kernels_.at(layout.half_width);
-  CachedKernel& cached = uneven_kernels_[window % uneven_kernels_.size()];
+  CachedKernel& cached = kernels_[window % kernels_.size()];
   if (cached.segment != segment || cached.window != window) {
-    Eigen::ArrayXd grid(2 * layout.half_width + 1);
-    times.copy_rows(layout.first_centre + window * layout.stride - layout.half_width, grid.size(),
-                    grid.data(), 0);
-    cached = {segment, window, rows_.kernel_on(grid)};
+    cached = {segment, window, {}};
+    const Index first = layout.start_of(window);
+    const Index width = 2 * layout.half_width + 1;
+    bool irregular = data.times.present();
+    for (Index i = 0; i < width && data.weight.present() && !irregular; ++i) irregular = data.weight(first + i, 0) == 0;
+    if (irregular) cached.own = rows_.kernel_on(data.times, data.weight, first, width);
   }
-  return cached.kernel;
+  return cached.own ? *cached.own : rows_.even_kernels_.at(layout.half_width);
 }
 
-// A sample's weight is the inverse of its variance, so a window's is their harmonic mean: a window that holds
-// a sample of weight 0 does not count.
+// A sample's weight is the inverse of its variance, so a window's is their harmonic mean.
 void WeakRows::Reader::apply_weights(const Segment& segment, double weight, Index count, Index at) {
   auto factors = entries(sums_.column(rows_.terms()) + at, count);
   factors = 1 + 2.0 / static_cast<double>(rows_.targets()) * factors;
   if (segment.weight.present()) factors *= entries(sums_.column(rows_.terms() + 1) + at, count);
-  for (double& factor : factors) factor = factor < 1e250 ? weight / std::sqrt(factor) : 0;
+  for (double& factor : factors) factor = factor > 0 ? weight / std::sqrt(factor) : 0;
   for (double* column : columns_) entries(column + at, count) *= factors;
   if (segment.times.present()) return;
   for (Index j = 0; j < rows_.targets(); ++j) {

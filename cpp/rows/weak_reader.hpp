@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "rows/weak.hpp"
 
@@ -28,13 +29,13 @@ class WeakRows::Reader final : public RowReader {
   Block sums_;                       // of the integrands, then the targets
   std::vector<double*> columns_;
 
-  // On an uneven grid each window has its own kernel. Fewer than this many windows share a sample.
+  // A window has a kernel of its own on an uneven grid, or if it holds a sample of weight 0. Fewer than this
+// many windows share a sample.
   struct CachedKernel {
     Index segment = -1;
     Index window = -1;
-    WeakKernel kernel;
-  };
-  std::array<CachedKernel, 12> uneven_kernels_;
+    std::optional<WeakKernel> own; };
+  std::array<CachedKernel, 12> kernels_;
 };
 
 }  // namespace fastsindy

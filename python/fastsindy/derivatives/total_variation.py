@@ -12,6 +12,7 @@ from fastsindy.parameters import real_number
 from fastsindy.types import Array
 
 _SLOPES = Stencil(1, 2)
+_OPERATIONS_PER_SAMPLE = 5000
 _EXCERPTS = 4  # alpha is chosen on this many stretches of a long series...
 _EXCERPT_LENGTH = 1024  # ...each this long
 _PRICE_OF_A_JUMP = 4  # in noise variances: twice Mallows' 2, since a derivative needs a smoother curve
@@ -39,16 +40,20 @@ class TotalVariation(WholeSeriesDerivative):
         else:
             times = np.subtract(segment.times, segment.times[0], dtype=np.float64) / segment.step
         trend = np.subtract(segment.x, probe.centre, dtype=np.float64, order="F")
-        for x, spread, noise, smooth in zip(trend.T, probe.spread, probe.noise, probe.smooth, strict=True):
-            size = np.abs(x).max()
-            if size == 0 or (alpha is None and smooth):
-                continue
+
+        def smooth(state: int) -> None:
+            x = trend[:, state]
+            size = float(np.abs(x).max())
+            if size == 0 or (alpha is None and probe.smooth[state]):
+                return
             if alpha is None:
-                penalty = _choose_penalty(x / size, times, noise * spread / size)
+                penalty = _choose_penalty(x / size, times, probe.noise[state] * probe.spread[state] / size)
             else:
                 # No jump is left at this cap, so a larger penalty would change nothing.
-                penalty = min(alpha / float(size) / segment.step / segment.step, float(len(x)) ** 2)
+                penalty = min(alpha / size / segment.step / segment.step, float(len(x)) ** 2)
             x[:] = size * core.total_variation_trend(x / size, np.diff(times), penalty)[0]
+
+        core.parallel_map(smooth, trend.shape[1], _OPERATIONS_PER_SAMPLE * trend.size, threads)
         for _ in range(derivative):
             trend = _SLOPES.differentiate(segment._replace(x=trend), 1, threads)
         return trend

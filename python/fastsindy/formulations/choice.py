@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Sequence
 
+from fastsindy.data.recording import transposition_hint
 from fastsindy.data.segment import Segment
 from fastsindy.derivatives.base import Derivative, LocalDerivative, Stencil, WholeSeriesDerivative
 from fastsindy.derivatives.probe import Probe
@@ -13,9 +14,11 @@ from fastsindy.formulations.weak import NARROWEST, WeakForm
 from fastsindy.parameters import whole_number
 
 _GOOD_DIFFERENCES = 1e-4  # an error in the derivative, below which the weak form has nothing to add
+_LEAST_ROWS = 8  # for four windows of the narrowest kind
 _LEAST_ROWS_FOR_WINDOWS = 24
 _ACCURATE_WINDOW = 8  # the half-width from which quadrature is as good as exact
 _WIDEST_WINDOW = 1 << 15
+_NOISE_FOR_FULL_WIDTH = {1: 2e-4, 2: 1e-3}  # by order: friction that switches shows only in narrow windows
 _SLIGHT_NOISE = 1e-5  # too little to bias a fit, so not worth a second pass to measure
 _ALL_ERROR = 100.0  # as a share of the target: so much that no term pays
 _ROUGH_INPUT = 0.25  # an input that seems to hold this much noise is taken to be a random excitation
@@ -68,6 +71,11 @@ def choose_windows(
     probe: Probe, segments: Sequence[Segment], terms: int, half_width: int | None = None
 ) -> WeakForm:
     """The weak form with windows of this half-width, or else of one that suits the data."""
+    if probe.rows < _LEAST_ROWS:
+        raise ValueError(
+            f"the weak form needs at least {_LEAST_ROWS} snapshots, but x has {probe.rows}"
+            f"{transposition_hint(segments[0].x)}"
+        )
     order = probe.derivative
     if half_width is None:
         half_width = _half_width(probe, terms)
@@ -90,7 +98,7 @@ def _half_width(probe: Probe, terms: int) -> int:
     """As wide as a window can be without averaging the motion away, and narrower where noise is slight."""
     wanted = 2.65 * probe.samples_per_time_scale
     if probe.white_noise > 0:
-        wanted *= min(probe.white_noise / 1e-3, 1) ** (1 / 3)
+        wanted *= min(probe.white_noise / _NOISE_FOR_FULL_WIDTH[probe.derivative], 1) ** (1 / 3)
     most = min(
         max(probe.rows // 16, min(probe.rows // 6, _ACCURATE_WINDOW), NARROWEST),
         max(2 * probe.rows // max(terms, 1), 2 * NARROWEST),  # so that there are more windows than terms
