@@ -67,3 +67,8 @@ def model_of(equations, inputs=(), order=1, kind="SINDy", **settings):
         library, fs.STLSQ(0), constraints=fixed, **settings, **({"order": 2} if order == 2 else {})
     )
     return model.fit(x, 0.05, u=u if inputs else None, feature_names=[*states, *inputs])
+
+
+def noisy(x, level, seed=0):
+    """x plus white noise that is this share of each column's spread."""
+    return x + level * x.std(axis=0) * np.random.default_rng(seed).normal(size=x.shape)

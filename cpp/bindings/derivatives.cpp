@@ -31,7 +31,7 @@ py::tuple bound_probe(const py::sequence& segments, int derivative) {
                         as_tuple(Vector(found.error.leftCols(states).rowwise().maxCoeff())), found.time_scale,
                         as_tuple(found.noise.segment(states, inputs)),
                         as_tuple(found.smooth.tail(found.smooth.size() - states - inputs)),
-                        as_tuple(found.given_truncation));
+                        as_tuple(found.given_truncation), found.masked);
 }
 
 }  // namespace

@@ -122,6 +122,7 @@ Probe probe(Sample sample, int derivative) {
                  result.noise.array().square() > std::max(1 - 16 * chance, 0.1);
   estimate_errors(levels, derivative, result);
   if (sample.has_targets && derivative == 1) result.given_truncation = given_truncation(sample, result);
+  result.masked = sample.masked;
   result.time_scale = time_scale(sample, levels, result);
   return result;
 }

@@ -17,6 +17,7 @@ struct Probe {
   Matrix truncation;           // each stencil's error without noise, as a share of the derivative
   Matrix error;                // its error with noise; infinite where the runs are too short to tell
   Vector given_truncation;     // of each given derivative that a low-order stencil appears to have made
+  bool masked;                 // as in the sample
   double time_scale;           // the time in which the states move by half their spread
 };
 

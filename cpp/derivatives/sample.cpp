@@ -39,6 +39,35 @@ std::vector<Site> plan_sites(std::span<const Index> lengths) {
   return sites;
 }
 
+// Rows of weight 0 may hold anything. A run closes up over them, and so becomes uneven.
+void leave_out_masked(const Vector& weights, Sample& sample) {
+  std::vector<Index> rows;
+  std::vector<Site> sites;
+  Index first = 0;
+  for (Site site : sample.sites) {
+    const Index before = std::ssize(rows);
+    const Index end = first + site.size();
+    const Index run_end = first + site.run;
+    for (Index row = first; row < run_end; ++row) {
+      if (weights[row] > 0) rows.push_back(row);
+    }
+    site.run = std::ssize(rows) - before;
+    for (Index row = run_end; row < end && weights[first] > 0 && weights[row] > 0; ++row) rows.push_back(row);
+    site.distant = std::ssize(rows) - before - site.run;
+    if (site.run > 0) {
+      sample.times.segment(first, end - first).array() -= double{sample.times[rows[before]]};
+      sites.push_back(site);
+    }
+    first = end;
+  }
+  if (sites.empty()) return;
+  sample.sites = std::move(sites);
+  sample.values = Matrix(sample.values(rows, Eigen::all));
+  sample.times = Vector(sample.times(rows));
+  sample.even = false;
+  sample.masked = true;
+}
+
 }  // namespace
 
 std::vector<std::vector<Index>> sampled_rows(std::span<const Index> lengths) {
@@ -73,15 +102,6 @@ Sample take_sample(const std::vector<Segment>& segments) {
     if (!is_excerpt(segments[segment])) return row;
     return std::ranges::lower_bound(held[segment], row) - held[segment].begin();
   };
-  // Rows of weight 0 may hold anything, so sites without them are preferred.
-  const auto is_masked = [&](const Site& site) {
-    const Table& weight = segments[site.segment].weight;
-    for (Index i = 0; i < site.size() && weight.present(); ++i) {
-      if (weight(position_in(site.segment, site.row(i)), 0) == 0) return true;
-    }
-    return false;
-  };
-  if (!std::ranges::all_of(sample.sites, is_masked)) std::erase_if(sample.sites, is_masked);
   const Segment& model = segments[sample.sites.front().segment];
   sample.states = model.x.columns;
   sample.has_targets = model.target.present();
@@ -89,14 +109,15 @@ Sample take_sample(const std::vector<Segment>& segments) {
   for (const Site& site : sample.sites) size += site.size();
   sample.values.resize(size, sample.states + model.u.columns + model.target.columns);
   sample.times.resize(size);
+  Vector weights = Vector::Ones(size);
 
   Index at = 0;
   for (const Site& site : sample.sites) {
     const Segment& segment = segments[site.segment];
-    if (segment.x.columns + segment.u.columns + segment.target.columns != sample.values.cols() ) {
+    if (segment.x.columns + segment.u.columns + segment.target.columns != sample.values.cols()) {
       throw std::invalid_argument("a segment has other columns than the first");
     }
-    
+
     const bool even = !segment.times.present();
     const double origin = even ? 0 : segment.times(position_in(site.segment, site.first), 0);
     sample.even = sample.even && even;
@@ -107,6 +128,7 @@ Sample take_sample(const std::vector<Segment>& segments) {
         if (table->present()) table->copy_rows(row, count, &sample.values(at, column), size);
         column += table->columns;
       }
+      segment.weight.copy_rows(row, count, &weights[at], 0);
       for (Index k = 0; k < count; ++k, ++at) {
         sample.times[at] = even ? static_cast<double>(site.row(i + k) - site.first) * segment.step
                                 : segment.times(row + k, 0) - origin;
@@ -116,6 +138,7 @@ Sample take_sample(const std::vector<Segment>& segments) {
     for (Index i = site.run; i < site.size(); ++i) copy(i, 1);
   }
   if ((sample.values * 0).sum() != 0) throw std::invalid_argument("the data holds NaN or infinity");
+  if (weights.minCoeff() == 0 && weights.maxCoeff() > 0) leave_out_masked(weights, sample);
   return sample;
 }
 

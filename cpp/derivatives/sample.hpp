@@ -31,7 +31,8 @@ struct Sample {
   Vector times;   // of each row, from its site's first
   Index states = 0;
   bool has_targets = false;
-  bool even = true;  // whether every site lies on an even grid
+  bool even = true;     // whether every site lies on an even grid
+  bool masked = false;  // whether rows of weight 0 were left out
 };
 
 // For segments of these lengths, the rows of each that a sample holds, ascending. They depend on nothing

@@ -28,7 +28,8 @@ struct WindowLayout {
 
   Index start_of(Index window) const { return first_centre + window * stride - half_width; }
 
-Index half_width; Index stride;
+  Index half_width;
+  Index stride;
   Index first_centre;
   Index count;
   double weight;  // evens out the noise between segments with different windows
@@ -49,7 +50,7 @@ class WeakRows final : public Rows {
   class Reader;
 
   // An even grid is taken to have steps of 1. `weights` may be absent.
-WeakKernel kernel_on(const Table& times, const Table& weights, Index first, Index width) const;
+  WeakKernel kernel_on(const Table& times, const Table& weights, Index first, Index width) const;
 
   const Program& program_;
   std::vector<Segment> segments_;

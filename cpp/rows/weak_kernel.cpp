@@ -37,7 +37,9 @@ void for_each_polynomial(const Samples& s, const Samples& measure, Index degree,
 // The trapezoid rule's weights over the usable samples, in half steps; none if a hole is too wide to bridge.
 Samples cells_of(const Samples& times, const Eigen::ArrayX<bool>& usable, double step) {
   const Index size = times.size();
-  const auto time = [&](Index i) { return i < 0 ? times[0] - step : (i < size ? times[i] : times[size - 1] + step); };
+  const auto time = [&](Index i) {
+    return i < 0 ? times[0] - step : (i < size ? times[i] : times[size - 1] + step);
+  };
   Samples cells = Samples::Zero(size);
   Index last = -1;
   for (Index i = 0; i <= size; ++i) {
@@ -53,7 +55,9 @@ Samples cells_of(const Samples& times, const Eigen::ArrayX<bool>& usable, double
 
 }  // namespace
 
-WeakKernel WeakKernel::on(const Samples& times, const Eigen::ArrayX<bool>& usable, int order, bool noise_only) { const Index size = times.size();
+WeakKernel WeakKernel::on(const Samples& times, const Eigen::ArrayX<bool>& usable, int order,
+                          bool noise_only) {
+  const Index size = times.size();
   const double span = times[size - 1] - times[0];
   const double step = span / static_cast<double>(size - 1);
   const Samples cell = cells_of(times, usable, step);
@@ -64,13 +68,12 @@ WeakKernel WeakKernel::on(const Samples& times, const Eigen::ArrayX<bool>& usabl
   const double radius = span / 2 + step;  // φ vanishes a step beyond each end, so that every sample counts
   const Samples s = (times - times[0] - span / 2) / radius;
 
-  
   const Samples bump = 1 - s.square();
   Samples common = cell * bump.cube().square();
   common /= (common * bump.square()).sum();
 
   WeakKernel kernel{common * bump.square(), {}, {}, size / 2};
-while (!usable[kernel.anchor]) ++kernel.anchor;
+  while (!usable[kernel.anchor]) ++kernel.anchor;
   if (order == 1) {
     kernel.derivative = 16 * common * s * bump;
   } else {
@@ -87,11 +90,11 @@ while (!usable[kernel.anchor]) ++kernel.anchor;
   kernel.magnitude = kernel.average;
   if (noise_only) {
     double sign = 1;
-for (Index i = 0; i < size; ++i) {
-if (usable[i]) sign = -sign;
-kernel.average[i] *= sign;
-kernel.derivative[i] *= sign;
-}
+    for (Index i = 0; i < size; ++i) {
+      if (usable[i]) sign = -sign;
+      kernel.average[i] *= sign;
+      kernel.derivative[i] *= sign;
+    }
     for_each_polynomial(s, measure, std::min(usable.count() / 2, kDegree), 0,
                         [&](const Samples& q, const Samples&, const Samples& dual) {
                           for (Samples* weights : {&kernel.average, &kernel.derivative})

@@ -17,7 +17,8 @@ struct WeakKernel {
   // `times` rise, and are an odd number of at least three. `order` is k, 1 or 2. With `noise_only`, every
   // other sign is flipped, so that a smooth signal cancels while white noise passes as before. Samples that
   // are not `usable` get no weight, and nor does any other if they leave too wide a hole.
-  static WeakKernel on(const Eigen::ArrayXd& times, const Eigen::ArrayX<bool>& usable, int order, bool noise_only);
+  static WeakKernel on(const Eigen::ArrayXd& times, const Eigen::ArrayX<bool>& usable, int order,
+                       bool noise_only);
 };
 
 }  // namespace fastsindy

@@ -112,7 +112,8 @@ const WeakKernel& WeakRows::Reader::kernel(Index segment, Index window) {
     const Index first = layout.start_of(window);
     const Index width = 2 * layout.half_width + 1;
     bool irregular = data.times.present();
-    for (Index i = 0; i < width && data.weight.present() && !irregular; ++i) irregular = data.weight(first + i, 0) == 0;
+    for (Index i = 0; i < width && data.weight.present() && !irregular; ++i)
+      irregular = data.weight(first + i, 0) == 0;
     if (irregular) cached.own = rows_.kernel_on(data.times, data.weight, first, width);
   }
   return cached.own ? *cached.own : rows_.even_kernels_.at(layout.half_width);

@@ -30,11 +30,12 @@ class WeakRows::Reader final : public RowReader {
   std::vector<double*> columns_;
 
   // A window has a kernel of its own on an uneven grid, or if it holds a sample of weight 0. Fewer than this
-// many windows share a sample.
+  // many windows share a sample.
   struct CachedKernel {
     Index segment = -1;
     Index window = -1;
-    std::optional<WeakKernel> own; };
+    std::optional<WeakKernel> own;
+  };
   std::array<CachedKernel, 12> kernels_;
 };
 

@@ -13,6 +13,7 @@ from fastsindy.derivatives.base import Stencil
 PerState = tuple[float, ...]
 
 _EXACT_ENOUGH = 1e-9
+GOOD_DIFFERENCES = 1e-4  # an error in the derivative, below which smoothing has nothing to add
 SMOOTHING_DEGREE = 6
 WIDEST_SMOOTHING = 512
 
@@ -36,6 +37,7 @@ class Probe(NamedTuple):
     input_noise: tuple[float, ...]
     smooth_targets: tuple[bool, ...]  # where they are given
     given_truncation: PerState  # of given first derivatives, if a low-order stencil appears to have made them
+    masked: bool  # whether some samples have the weight 0
     step: float  # the mean over all the rows
     rows: int
     room: int  # the widest stencil that leaves out no trajectory and few rows
@@ -62,19 +64,23 @@ class Probe(NamedTuple):
     def best_differences(self) -> tuple[Stencil, float]:
         """The narrowest finite differences that are nearly as good as any, and the least error of any."""
         errors = self.error[: max((self.room - 1) // 2, 1)]
-        good_enough = max(_EXACT_ENOUGH, 3 * min(errors))
-        half_width = next(i for i, error in enumerate(errors, 1) if error <= good_enough)
-        return Stencil(half_width, 2 * half_width), min(errors)
+        least = min(errors)
+        index = next(i for i, error in enumerate(errors) if error <= max(_EXACT_ENOUGH, 3 * least))
+        # Noise averages out over the rows and truncation does not, so one more order may still pay.
+        biased = max(self.truncation[index]) > max(_EXACT_ENOUGH, least / 10)
+        if (
+            biased
+            and least < GOOD_DIFFERENCES
+            and any(error < errors[index] * 1.2 for error in errors[index + 1 :])
+        ):
+            index += 1
+        return Stencil(index + 1, 2 * index + 2), least
 
     def best_smoothing(self, degree: int = SMOOTHING_DEGREE) -> Stencil:
-        """The local polynomial of this degree whose bias about matches the noise that it passes."""
-        # Bias grows as width**degree and noise falls as width**-1.5. The constant is fitted, at degree 6.
-        balance = (
-            (self.white_noise / self.samples_per_time_scale**0.5) ** (1 / (degree + 1.5))
-            if self.time_scale
-            else 0
-        )
-        wanted = 3.2 * degree / SMOOTHING_DEGREE * self.samples_per_time_scale ** (13 / 15) * balance
+        """The local polynomial of this degree whose bias is well below its noise, which a fit averages out."""
+        # Bias grows as width**degree and noise falls as width**-1.5. The constants are fitted.
+        scale = self.samples_per_time_scale**0.8 * self.white_noise ** (1 / (degree + 1.5))
+        wanted = 3.2 * degree / SMOOTHING_DEGREE * scale
         widest = max(min((self.room - 1) // 2, WIDEST_SMOOTHING), 1)
         half_width = min(max(round(wanted), math.ceil(degree / 2) + 1), widest)
         return Stencil(half_width, min(degree, 2 * half_width))

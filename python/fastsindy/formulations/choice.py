@@ -3,17 +3,16 @@
 import copy
 from collections.abc import Sequence
 
-from fastsindy.data.recording import transposition_hint
+from fastsindy.data.arguments import transposition_hint
 from fastsindy.data.segment import Segment
 from fastsindy.derivatives.base import Derivative, LocalDerivative, Stencil, WholeSeriesDerivative
-from fastsindy.derivatives.probe import Probe
+from fastsindy.derivatives.probe import GOOD_DIFFERENCES, Probe
 from fastsindy.derivatives.total_variation import TotalVariation
 from fastsindy.formulations.base import Formulation, TargetQuality
 from fastsindy.formulations.pointwise import GivenTargets, StencilTargets, WholeSeriesTargets
 from fastsindy.formulations.weak import NARROWEST, WeakForm
 from fastsindy.parameters import whole_number
 
-_GOOD_DIFFERENCES = 1e-4  # an error in the derivative, below which the weak form has nothing to add
 _LEAST_ROWS = 8  # for four windows of the narrowest kind
 _LEAST_ROWS_FOR_WINDOWS = 24
 _ACCURATE_WINDOW = 8  # the half-width from which quadrature is as good as exact
@@ -60,7 +59,12 @@ def choose_formulation(
 
     probe = Probe.of(segments, derivative)
     stencil, error = probe.best_differences()
-    if error < _GOOD_DIFFERENCES or probe.rows < _LEAST_ROWS_FOR_WINDOWS or probe.room <= 2 * NARROWEST:
+    # A stencil would read the samples of weight 0 beside its own, which windows step over.
+    if (
+        (error < GOOD_DIFFERENCES and not probe.masked)
+        or probe.rows < _LEAST_ROWS_FOR_WINDOWS
+        or probe.room <= 2 * NARROWEST
+    ):
         return _with_stencil(probe, stencil, order)
     if given:
         return _with_stencil(probe, _velocity_stencil(probe), order)
@@ -108,6 +112,7 @@ def _half_width(probe: Probe, terms: int) -> int:
 
 
 def _velocity_stencil(probe: Probe) -> Stencil:
+    """Smoothed differences, or high-order ones where those would be as narrow."""
     smoothing = probe.best_smoothing()
     if smoothing.half_width > 5:
         return smoothing

@@ -54,4 +54,8 @@ class WeakForm(Formulation):
         weights = [s.weight[s.begin : s.end] for s in segments if s.weight is not None]
         if not weights:
             return windows
-        return windows * sum(int(np.count_nonzero(weight)) for weight in weights) / max(sum(map(len, weights)), 1)
+        return (
+            windows
+            * sum(int(np.count_nonzero(weight)) for weight in weights)
+            / max(sum(map(len, weights)), 1)
+        )
