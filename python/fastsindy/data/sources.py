@@ -1,5 +1,6 @@
 """Arrays that are not in memory, recognised by what they can do, and how their storage is divided."""
 
+import contextlib
 import math
 import mmap
 from bisect import bisect_left, bisect_right
@@ -87,7 +88,7 @@ class Source:
 
     def reads_as_one(self, box: Box, later: Box) -> bool:
         """Whether to read both boxes, and all that lies between them, at once."""
-        near: int = max(self.grain, mmap.PAGESIZE // self.columns)
+        near: int = max(self.grain, mmap.PAGESIZE // (8 * self.columns))
         return later.layers.start < box.layers.stop + self.depth and later.rows.start < box.rows.stop + near
 
     def read(self, box: Box) -> np.ndarray[Any, Any]:
@@ -112,7 +113,8 @@ class MemoryMap(Source):
             spans = [(size - 1) * stride for size, stride in zip(view.shape, view.strides, strict=True)]
             low = max(start + sum(min(span, 0) for span in spans) - _READ_AROUND, 0)
             low -= low % mmap.PAGESIZE
-            mapping.madvise(mmap.MADV_DONTNEED, low, sum(map(abs, spans)) + 2 * _READ_AROUND)
+            with contextlib.suppress(OSError):  # locked pages stay
+                mapping.madvise(mmap.MADV_DONTNEED, low, sum(map(abs, spans)) + 2 * _READ_AROUND)
         return values
 
 

@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from fastsindy.formulations.base import Formulation
 from fastsindy.models.fit import Fit
 from fastsindy.reduce.factor import Factor, norms
 from fastsindy.reduce.merge import join
 
 _HEADROOM = 2.0  # of the error, and so 4 times the bound on the coefficients
-_NEGLIGIBLE_ERROR = np.finfo(np.float64).eps / 16  # of a column's norm
+# Of a column's norm. Its square is below what QR's own rounding does to any term that is not dependent.
+_NEGLIGIBLE_ERROR = 1e-14
 _SNAPSHOTS_TO_CHOOSE_ON = 256
 _OUTWEIGHS = 8
 _SNAPSHOTS_PER_TERM = 50  # below which terms may be dependent only for want of data
@@ -22,7 +21,7 @@ def extended(earlier: Factor, new: Factor, forgetting: float, n_parts: int) -> F
     factor = join([earlier, new], n_parts, [forgetting, 1.0])
     if forgetting < 1 and new.is_exact and not factor.is_exact:
         # Forgotten batches take their error along, but it would never quite reach 0.
-        factor.error[factor.error < _NEGLIGIBLE_ERROR * norms(factor.r)] = 0
+        factor.error *= (factor.error > _NEGLIGIBLE_ERROR * norms(factor.r)).any()
     return factor
 
 
