@@ -25,7 +25,9 @@ ROWS = 2_000_000  # of the trajectory, which is repeated for more
 
 
 def new_model(degree: int) -> fs.SINDy:
-    return fs.SINDy(fs.PolynomialLibrary(degree), fs.STLSQ(THRESHOLD), differentiation_method=fs.FiniteDifference())
+    return fs.SINDy(
+        fs.PolynomialLibrary(degree), fs.STLSQ(THRESHOLD), differentiation_method=fs.FiniteDifference()
+    )
 
 
 def megabytes(field: str) -> float:
@@ -108,7 +110,9 @@ def with_map_blocks(x: Any, x_dot: Any, degree: int) -> Array:
     """The same fit in dask.array, with each block's ΘᵀΘ summed as tuned NumPy does it."""
     p = numpy_fits.term_count(Workload(np.empty((0, 3)), None, degree))
     chunks = ((1,) * x.numblocks[0], p + 3, p + 3)
-    products = x.map_blocks(block_products, x_dot, degree, new_axis=2, chunks=chunks, meta=np.empty((0, 0, 0)))
+    products = x.map_blocks(
+        block_products, x_dot, degree, new_axis=2, chunks=chunks, meta=np.empty((0, 0, 0))
+    )
     gram, right = np.hsplit(products.sum(axis=0).compute()[:p], [p])
     return numpy_fits.threshold(lambda terms, j: np.linalg.solve(gram[terms][:, terms], right[terms, j]))
 

@@ -44,7 +44,9 @@ def test_defaults_on_a_list_with_uneven_blocks(client):
 def test_python_functions_and_files_reach_the_workers(client, stores):
     library = fs.CustomLibrary([lambda a: a, lambda a: np.interp(a, [-20, 0, 50], [0, 1, 0])])
     u, weights = np.sin(np.arange(len(X))), 3.0
-    found = dense(library).fit(da.from_array(X, (20_000, 3)), 0.002, u=stores["h5py"](u), sample_weight=weights)
+    found = dense(library).fit(
+        da.from_array(X, (20_000, 3)), 0.002, u=stores["h5py"](u), sample_weight=weights
+    )
     assert_same_model(found.coefficients(), dense(library).fit(X, 0.002, u=u).coefficients())
 
 
@@ -69,7 +71,9 @@ def test_only_factors_and_margins_travel(client):
 
 def test_each_task_takes_one_thread(client):
     chunks = plan_chunks(read_recording(da.from_array(X, (20_000, 3)), 1.0).segments)
-    (seen,) = run_pass("", chunks, lambda _, threads, __: {(threads, os.getpid())}, lambda *s: set().union(*s), 8)
+    (seen,) = run_pass(
+        "", chunks, lambda _, threads, __: {(threads, os.getpid())}, lambda *s: set().union(*s), 8
+    )
     assert {threads for threads, _ in seen} == {1}
     assert os.getpid() not in {process for _, process in seen}
 
@@ -80,7 +84,9 @@ def test_progress_counts_finished_chunks(client, scheduler, monkeypatch):
     chunks = plan_chunks(read_recording(da.from_array(X, (20_000, 3)), 1.0).segments)
     advances = []
     with dask.config.set({"scheduler": scheduler} if scheduler else {}):
-        total = dask_graph.run_on_dask(chunks, lambda c, *_: len(c[0].segment.x), lambda *n: sum(n), advances.append)
+        total = dask_graph.run_on_dask(
+            chunks, lambda c, *_: len(c[0].segment.x), lambda *n: sum(n), advances.append
+        )
     assert total == sum(advances) == len(X)
 
 

@@ -34,7 +34,9 @@ def with_differences():
 def test_each_chunk_of_storage_is_read_once_and_whole(small_chunks):
     x = Logged(oscillator(np.arange(5000) * 0.002), (300, 1))
     with_differences().fit(x, 0.002)
-    assert [(read.start, read.stop) for read in x.reads] == [(a, min(a + 900, 5000)) for a in range(0, 5000, 900)]
+    assert [(read.start, read.stop) for read in x.reads] == [
+        (a, min(a + 900, 5000)) for a in range(0, 5000, 900)
+    ]
 
 
 def test_trajectories_that_are_stored_together_are_read_together(small_chunks):
@@ -50,7 +52,11 @@ def test_the_default_choices_read_little():
 
 
 def test_the_next_chunk_is_read_while_the_last_is_reduced(small_chunks, monkeypatch):
-    x, reduce_whole, reduced = Logged(oscillator(np.arange(3000) * 0.002), (1000, 2)), chunked._reduce_whole, []
+    x, reduce_whole, reduced = (
+        Logged(oscillator(np.arange(3000) * 0.002), (1000, 2)),
+        chunked._reduce_whole,
+        [],
+    )
 
     def waiting(*arguments):
         reduced.append(None)

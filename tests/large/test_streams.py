@@ -36,7 +36,9 @@ def test_a_stream_equals_the_fit_of_its_batches(model):
     assert_same_model(found, model.fit(batches, 0.004).coefficients())
 
 
-@given(st.lists(st.integers(1, 40), min_size=1, max_size=8), st.sampled_from([1, 0.9, 0.3]), st.integers(0, 99))
+@given(
+    st.lists(st.integers(1, 40), min_size=1, max_size=8), st.sampled_from([1, 0.9, 0.3]), st.integers(0, 99)
+)
 def test_forgetting_is_a_weighted_fit(sizes, forgetting, seed):
     sizes = [*sizes, 12]
     x, x_dot = np.random.default_rng(seed).normal(size=(2, sum(sizes), 2))
@@ -91,12 +93,19 @@ def test_a_first_batch_too_short_to_choose_on_does_not_spoil_the_stream():
 def test_a_failed_batch_leaves_no_trace_and_a_loaded_model_goes_on(tmp_path):
     first, second = np.split(NOISY, 2)
     model = fs.SINDy().partial_fit(first, 0.004)
-    for bad in ({"x": second * np.nan}, {"x": second[:, :2]}, {"x": second, "x_dot": second}, {"x": second[:2]}):
+    for bad in (
+        {"x": second * np.nan},
+        {"x": second[:, :2]},
+        {"x": second, "x_dot": second},
+        {"x": second[:2]},
+    ):
         with pytest.raises(ValueError, match=r"\bx"):
             model.partial_fit(t=0.004, **bad)
     model.save(tmp_path / "model.json")
     resumed = fs.load(tmp_path / "model.json").partial_fit(second, 0.004)
-    assert_same_model(resumed.coefficients(), streamed(fs.SINDy(), [first, second], t=0.004).coefficients(), 1e-12)
+    assert_same_model(
+        resumed.coefficients(), streamed(fs.SINDy(), [first, second], t=0.004).coefficients(), 1e-12
+    )
 
 
 def test_well_conditioned_batches_take_the_fast_way_and_the_factor_carries_the_bound():
@@ -131,7 +140,9 @@ def drifting(kind, number, rng):
 @pytest.mark.parametrize(("optimizer", "noise"), [(fs.STLSQ(1e-3), 0), (fs.AutoSelect(), 1e-3)], ids=str)
 def test_a_stream_that_changes_stays_usable(kind, forgetting, optimizer, noise):
     rng, went_fast = np.random.default_rng(0), False
-    model, safe = (fs.SINDy(fs.PolynomialLibrary(3), optimizer, reduction=way) for way in ("auto", "householder"))
+    model, safe = (
+        fs.SINDy(fs.PolynomialLibrary(3), optimizer, reduction=way) for way in ("auto", "householder")
+    )
     for number in range(50):
         x, x_dot = drifting(kind, number, rng)
         x_dot += noise * rng.normal(size=x.shape)
