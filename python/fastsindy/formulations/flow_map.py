@@ -12,7 +12,7 @@ from fastsindy.parameters import whole_number
 from fastsindy.terms.term_set import TermSet
 from fastsindy.types import Array
 
-MOST_NODES = 8
+MOST_NODES = 10
 
 
 @dataclass(frozen=True, eq=False)

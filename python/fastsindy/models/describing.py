@@ -30,11 +30,14 @@ class Describable(Fittable):
         """A report on how the fit went and how far to trust it: text, with its numbers in `equations`."""
         fit, solution = self._fitted(), self._solution()
         problem = self._problem(fit, 1)
-        facts = {"Model": f"{type(self).__name__} with {len(fit.terms)} candidate terms", **_facts(fit)}
+        facts = {"Model": f"{type(self).__name__} with {len(fit.terms)} candidate terms", **self._facts()}
         if solution.dependent:
             facts["Dependent terms"] = ", ".join(fit.terms.names[i] for i in solution.dependent)
         headings = [self._left_side(name) for name in problem.equation_names]
         return write_summary(facts, headings, assess(problem, solution))
+
+    def _facts(self) -> dict[str, str]:
+        return _facts_of(self._fitted())
 
     def _scores(self, problem: Problem) -> Array:
         """The R² by which `print` judges each of its lines."""
@@ -44,7 +47,7 @@ class Describable(Fittable):
         return equation + "'" * self._fitted().variables.order
 
 
-def _facts(fit: Fit) -> dict[str, str]:
+def _facts_of(fit: Fit) -> dict[str, str]:
     snapshots, omitted, batches, chosen_on = fit.tally
     facts = {
         "Data": f"{snapshots:,} snapshots",

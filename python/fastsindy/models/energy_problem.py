@@ -17,9 +17,9 @@ def energy_problem(
     """`factor` and `quality` are those of the states' derivatives on the basis of the gradients."""
     terms, states = gradients.terms, factor.n_targets
     truncation = (math.hypot(*quality.truncation) / math.sqrt(states),) if quality.truncation else ()
-    # A component that stands still is neither smooth nor rough.
-    moves = (factor.r[1:, factor.n_terms :].any(axis=0) | (factor.residual > 0)).tolist()
-    smooth = (all(s or not m for s, m in zip(quality.smooth, moves, strict=True)),) if quality.smooth else ()
+    smooth: tuple[bool, ...] = ()
+    if any(quality.smooth):  # a component that stands still is neither smooth nor rough
+        smooth = (all(own or not factor.r[:, c - states].any() for c, own in enumerate(quality.smooth)),)
     stacked = stack(factor, gradients, row_scales(factor, gradients))
     quality = TargetQuality(truncation, smooth)
     return Problem(stacked, terms.names, ("H",), terms.complexity, terms.find, constraints, quality, threads)

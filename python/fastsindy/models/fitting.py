@@ -278,11 +278,11 @@ class Fittable(Configurable, ABC):
     def _solved(self, fit: Fit, threads: int) -> Fit:
         """Completes a fit that no model holds yet."""
         problem = self._problem(fit, threads)
-        rows = problem.factor.rows if fit.formulation.pointwise else fit.tally.snapshots
+        rows = fit.factor.rows if fit.formulation.pointwise else fit.tally.snapshots
         fit.solution, fit.unsettled = None, ""
         if fit.factor.independent_rows == 0:
             fit.unsettled = "sample_weight is zero for every snapshot"
-        elif rows < len(fit.terms):
+        elif max(rows, problem.factor.rows) < len(fit.terms):  # H has a row for each state of a snapshot
             fit.unsettled = (
                 f"x gives {rows} snapshots to fit, fewer than the library's {len(fit.terms)} terms"
             )

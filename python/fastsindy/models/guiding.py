@@ -1,9 +1,10 @@
 """Finds the guide of a flow-map fit: rounds of fits on a sample, each along the paths of the one before."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,24 +16,35 @@ from fastsindy.formulations.base import TargetQuality
 from fastsindy.formulations.flow_map import MOST_NODES, FlowMap
 from fastsindy.models.energy_problem import energy_problem
 from fastsindy.models.fit import Fit
+from fastsindy.models.scoring import with_constant_first
 from fastsindy.optimizers.auto_select import AutoSelect
-from fastsindy.optimizers.problem import Problem
 from fastsindy.reduce.factor import Factor, norms
 from fastsindy.reduce.merge import merge
+from fastsindy.reduce.stacking import unconserved_share
 from fastsindy.terms.gradients import Gradients
 from fastsindy.types import Array
 
 _LEAST_SAMPLE = 1024
 _SAMPLE_ROWS_PER_TERM = 16
-_MOST_ROUNDS = 40
-_PATIENCE = 4  # rounds without a better one
-_MOST_TRUNCATION = 1e-3  # told to AutoSelect, which would find no small terms to guide with under more
-_GOOD_DIFFERENCES = 1e-8
-_COARSE = 3  # samples in the motion's time scale, below which signal can look like noise
 _EXCERPTS = 32
 _EXCERPT_ROWS = 256
+_MOST_ROUNDS = 40
+_PATIENCE = 4  # rounds without a smaller change
 _ROUNDING = 1e-14
-_NEGLIGIBLE = 1e-4  # of the misfit, which is noise or a missing term once the error is this far below it
+_NEGLIGIBLE = 1e-3  # of the misfit, which is noise or a missing term once the change is this far below it
+_MOST_TRUNCATION = 1e-3  # told to AutoSelect, which under more would find no small terms to guide with
+_HIDDEN_ERROR = 4  # an integrator's whole error over the part of it that no Hamiltonian could cause
+_ASTRAY = 5e-3  # a misfit too large to come from the quadrature
+_GOOD_DIFFERENCES = 1e-8
+_COARSE = 3  # samples in the motion's time scale, below which signal can look like noise
+
+
+class _Round(NamedTuple):
+    """The figures are shares of the targets' norm."""
+
+    next_rows: FlowMap  # guided by this round's fit
+    change: float  # of the fitted motion, since the round before
+    misfit: float
 
 
 class Guiding:
@@ -49,9 +61,14 @@ class Guiding:
 
     def flow_map(self, segments: Sequence[Segment], stream: Fit | None) -> FlowMap:
         """In a stream, the earlier batches help to find the guide, and their error counts in the quality."""
+        if (settled := self._settle(segments, stream.factor if stream else None)) is None:
+            raise ValueError(
+                "the step t is too long to tell which path leads from each state to the next: "
+                "the flow map needs steps below about a quarter of the fastest period"
+            )
+        form = settled.next_rows
         if stream is None:
-            return self._settle(segments, None)[0]
-        form = self._settle(segments, stream.factor)[0]
+            return form
         seen, new = stream.tally.snapshots, sum(segment.length for segment in segments)
         errors = zip(stream.formulation.quality.truncation, form.quality.truncation, strict=True)
         truncation = tuple(math.sqrt((seen * old**2 + new * own**2) / (seen + new)) for old, own in errors)
@@ -64,39 +81,49 @@ class Guiding:
         plainly_noisy = probe.white_noise > 0 and probe.samples_per_time_scale > _COARSE and error < math.inf
         if error < _GOOD_DIFFERENCES or plainly_noisy or segments[0].u is not None or probe.room < 2:
             return None
-        form, misfit = self._settle(segments, None)
+        settled = self._settle(segments, None)
         # Noise would leave the flow map twice the error of the differences.
-        return form if misfit < min(error, 1) / 2 or error == math.inf else None
+        better = settled and (settled.misfit < min(error, 1) / 2 or error == math.inf)
+        return settled.next_rows if settled and better else None
 
-    def _settle(self, segments: Sequence[Segment], earlier: Factor | None) -> tuple[FlowMap, float]:
-        """Also what the guide leaves of the targets, as a share of their norm."""
-        segments = _excerpts(segments) if are_stored(segments) else segments
-        basis, states = self._gradients.basis, len(self._gradients.places)
-        quality = TargetQuality((_MOST_TRUNCATION,) * states)
-        form = FlowMap(segments[0].target is not None, 2, basis, np.zeros((states, len(basis))), quality)
-        best, least_misfit, waited = form, math.inf, 0
-        coefficients, change = np.zeros(len(self._gradients.terms)), 1.0
-        for done in range(_MOST_ROUNDS):
-            if waited == _PATIENCE or (problem := self._problem(form, segments, earlier)) is None:
+    def _settle(self, segments: Sequence[Segment], earlier: Factor | None) -> _Round | None:
+        """The round that changed least, or None if better paths made the fit worse."""
+        rounds: list[_Round] = []
+        for latest in self._rounds(_excerpts(segments) if are_stored(segments) else segments, earlier):
+            rounds.append(latest)
+            best = min(rounds, key=attrgetter("change"))
+            if not any(best is recent for recent in rounds[-_PATIENCE:]):
                 break
+        if _ASTRAY < best.misfit > 1.5 * min((each.misfit for each in rounds[2:]), default=math.inf):
+            return None
+        terms, guide = with_constant_first(self._gradients.basis, best.next_rows.guide)
+        return best._replace(next_rows=replace(best.next_rows, guide_terms=terms, guide=guide))
+
+    def _rounds(self, segments: Sequence[Segment], earlier: Factor | None) -> Iterator[_Round]:
+        """The first stands for no fit at all."""
+        gradients, states = self._gradients, len(self._gradients.places)
+        coefficients, change = np.zeros(len(gradients.terms)), 1.0
+        paired, quality = segments[0].target is not None, TargetQuality((_MOST_TRUNCATION,) * states)
+        form = FlowMap(paired, 2, gradients.basis, gradients.motion(coefficients), quality)
+        yield _Round(form, math.inf, math.inf)
+        for done in range(_MOST_ROUNDS):
+            if (factor := self._reduce(form, segments, earlier)) is None:
+                return
+            problem = energy_problem(factor, gradients, form.quality, self._constraints, self._threads)
             last, last_change = coefficients, change
             coefficients = AutoSelect().solve(problem).coefficients[0]
             change, misfit = _change_and_misfit(problem.factor, coefficients, last)
-            error = change * min(change / last_change, 1)
-            form = replace(
-                form,
-                nodes=form.nodes + 1 if form.nodes < MOST_NODES else MOST_NODES - 1,
-                guide=self._gradients.motion(coefficients),
-                quality=TargetQuality((min(error, _MOST_TRUNCATION),) * states),
-            )
-            if done and error <= max(_ROUNDING, _NEGLIGIBLE * misfit):
-                return form, misfit
-            waited += 1
-            if misfit < least_misfit:
-                best, least_misfit, waited = form, misfit, 0
-        return best, least_misfit
+            too_few = problem.factor.rows < len(coefficients)  # to trust that the guide improves
+            error = change if too_few else change * min(change / last_change, 1)
+            systematic = _HIDDEN_ERROR * unconserved_share(factor, gradients, problem.factor)
+            quality = TargetQuality((min(max(error, systematic), _MOST_TRUNCATION),) * states)
+            nodes = form.nodes + 1 if form.nodes < MOST_NODES else MOST_NODES - 1
+            form = FlowMap(paired, nodes, gradients.basis, gradients.motion(coefficients), quality)
+            yield _Round(form, change, misfit)
+            if done and (too_few or error <= _ROUNDING or change <= _NEGLIGIBLE * misfit):
+                return
 
-    def _problem(self, form: FlowMap, segments: Sequence[Segment], earlier: Factor | None) -> Problem | None:
+    def _reduce(self, form: FlowMap, segments: Sequence[Segment], earlier: Factor | None) -> Factor | None:
         """None where the rows are not finite, which is for the whole reduction to explain."""
         basis = self._gradients.basis
         rows = form.rows(basis.program, segments, self._threads)
@@ -110,7 +137,7 @@ class Guiding:
         if earlier is not None:
             factor = merge([earlier, factor], [sample.shape[0] / max(rows.shape[0], 1), 1.0])
             factor.error[:] = 0  # a guide needs no proof
-        return energy_problem(factor, self._gradients, form.quality, self._constraints, self._threads)
+        return factor
 
 
 def _excerpts(segments: Sequence[Segment]) -> list[Segment]:

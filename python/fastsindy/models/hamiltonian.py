@@ -18,6 +18,7 @@ from fastsindy.models.guiding import Guiding
 from fastsindy.models.sindy import SINDy
 from fastsindy.optimizers.base import Optimizer
 from fastsindy.optimizers.problem import Problem
+from fastsindy.reduce.factor import Factor, norms
 from fastsindy.reduce.scoring import r_squared
 from fastsindy.simulate.prediction import predict
 from fastsindy.simulate.symplectic import Energy, follow
@@ -127,8 +128,19 @@ class HamiltonianSINDy(SINDy):
         return gradients.basis, gradients.motion(self._solution().coefficients[0])
 
     def _scores(self, problem: Problem) -> Array:
-        """H fits as well as its worst equation of motion does."""
-        return np.array([r_squared(self._fitted().factor, self._dynamics()[1], constant=None).min()])
+        """H fits as well as its worst equation of motion does, of those that are more than noise."""
+        factor = self._fitted().factor
+        judged = factor.noise is None or _target_norms(factor.noise) < _target_norms(factor) / 2
+        return np.array([self._scores_of_motion().min(where=judged, initial=1)])
+
+    def _scores_of_motion(self) -> Array:
+        return r_squared(self._fitted().factor, self._dynamics()[1], constant=None)
+
+    def _facts(self) -> dict[str, str]:
+        scores = zip(self._fitted().variables.states, self._scores_of_motion(), strict=True)
+        return super()._facts() | {
+            "R² of the motion": ", ".join(f"{name}' {score:.6f}" for name, score in scores)
+        }
 
     def _left_side(self, equation: str) -> str:
         return equation
@@ -141,6 +153,10 @@ class HamiltonianSINDy(SINDy):
 
 def _gradients(fit: Fit) -> Gradients:
     return gradients_of(fit.terms, len(fit.variables.states))
+
+
+def _target_norms(factor: Factor) -> Array:
+    return np.hypot(norms(factor.r[:, factor.n_terms :]), factor.residual)
 
 
 def _read_pairs(

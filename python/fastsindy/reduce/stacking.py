@@ -4,7 +4,11 @@ The regression stacks the rows of every component of the motion. Each component'
 terms, so its rows have the basis's factor with columns picked and scaled, and the data is not read again.
 """
 
+import functools
+import math
+
 import numpy as np
+from numpy.typing import NDArray
 
 from fastsindy._native import core
 from fastsindy.reduce.factor import Factor, norms
@@ -14,6 +18,7 @@ from fastsindy.types import Array
 _LEAST_SPREAD = 1e-3  # of a component's norm, for a steady drift
 _MOSTLY_NOISE = 0.7  # of a component's norm, left by the fit on the whole basis
 _LEAST_NOISE = 1e-7
+_CHANCE = 2  # times what the basis explains of white noise on average
 
 
 def row_scales(factor: Factor, gradients: Gradients) -> Array:
@@ -26,7 +31,7 @@ def row_scales(factor: Factor, gradients: Gradients) -> Array:
     spreads = np.hypot(norms(targets[1:]), factor.residual)  # the constant is the first basis term
     sizes = np.hypot(spreads, targets[0])
     spreads = np.maximum(spreads, _LEAST_SPREAD * sizes)
-    moving = (factor.residual <= _MOSTLY_NOISE * sizes) & (sizes > 0)
+    moving = factor.residual < _MOSTLY_NOISE * sizes
     if moving.all():
         return 1 / spreads  # type: ignore[no-any-return]
     if not moving.any():
@@ -44,20 +49,38 @@ def row_scales(factor: Factor, gradients: Gradients) -> Array:
     return scales
 
 
+@functools.lru_cache(maxsize=32)
+def _columns(gradients: Gradients) -> tuple[NDArray[np.intp], Array]:
+    """By term of H, with the target last, and by component: a column of the factor, and its multiple."""
+    states = len(gradients.places)
+    targets = len(gradients.basis) + np.arange(states)
+    return np.vstack([gradients.places.T, targets]), np.vstack([gradients.multiples.T, np.ones(states)])
+
+
 def stack(factor: Factor, gradients: Gradients, scales: Array) -> Factor:
     """One target on the terms of H. `factor` has the basis as its terms, and a target for each state."""
-    (states, terms), size = gradients.places.shape, factor.n_terms
-    picks = np.column_stack([gradients.places, np.arange(size, size + states)]).T
-    multiples = (np.column_stack([gradients.multiples, np.ones(states)]) * scales[:, None]).T
+    states, terms = gradients.places.shape
+    picks, multiples = _columns(gradients)
+    multiples = multiples * scales
     columns = factor.r.T[picks]
     columns *= multiples[:, :, None]
-    r, residual, _ = core.factorize(columns.reshape(terms + 1, -1).T, terms)
+    r, residual, error = core.factorize(columns.reshape(terms + 1, -1).T, terms)
     return Factor(
         r,
-        np.hypot(residual, norms(scales * factor.residual)),
-        norms((factor.error[picks] * multiples).T),  # errors add like this by Cauchy–Schwarz
+        np.hypot(residual, math.hypot(*(scales * factor.residual).tolist())),
+        error if factor.is_exact else norms((factor.error[picks] * multiples).T),  # by Cauchy–Schwarz
         states * factor.rows,
         states * factor.independent_rows,
         factor.noise and stack(factor.noise, gradients, scales),
         tuple([stack(part, gradients, scales) for part in factor.parts]),
     )
+
+
+def unconserved_share(factor: Factor, gradients: Gradients, stacked: Factor) -> float:
+    """The share of the targets that is a smooth function of the state, but the motion of no candidate H."""
+    free = float(norms(row_scales(factor, gradients) * factor.residual))
+    bound = float(stacked.residual[0])
+    spare_rows = factor.independent_rows - factor.n_terms
+    by_chance = _CHANCE * free**2 * factor.n_terms / spare_rows if spare_rows > 0 else math.inf
+    size = math.hypot(norms(stacked.r[:, -1]), bound) or 1.0
+    return math.sqrt(max(bound**2 - free**2 - by_chance, 0)) / size

@@ -1,7 +1,7 @@
 """The motion that each candidate term of a Hamiltonian causes: q' = ∂θ/∂p and p' = −∂θ/∂q."""
 
 import functools
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,8 @@ from fastsindy.terms.term_set import MAX_TERMS, TermSet
 from fastsindy.types import Array
 
 
-class Gradients(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Gradients:
     """Term j adds `multiples[c, j]` times the basis term `places[c, j]` to the derivative of state c.
 
     Gradients repeat each other: those of all the monomials up to degree 4 are the monomials up to degree 3.
