@@ -95,7 +95,7 @@ def file(kind: str, gigabytes: float, cap_megabytes: int, degree: int) -> None:
         with multiprocessing.get_context("spawn").Pool(1) as pool:
             seconds, before, peak = pool.apply(fit_under_cap, (kind, path, cap_megabytes * 10**6, degree))
     print(
-        f"{kind}, {rows * 24 / 1e9:.1f} GB, degree {degree}, under a cap of {cap_megabytes} MB: {seconds:.2f} s, "
+        f"{kind}, {rows * 24 / 1e9:.1f} GB, degree {degree}, capped at {cap_megabytes} MB: {seconds:.2f} s, "
         f"{rows * 24 / seconds / 1e9:.2f} GB/s, {rows / seconds / in_memory:.0%} of the rate in memory; "
         f"resident {before:.0f} MB before and {peak:.0f} MB at most"
     )
@@ -139,7 +139,7 @@ def on_dask(scheduler: str, snapshots: int, block_rows: int, degree: int) -> Non
         ours = best_time(lambda: model.fit(x, x_dot=x_dot))
         theirs = best_time(lambda: with_map_blocks(x, x_dot, degree), 2)
     print(
-        f"{scheduler}, {len(x):,} snapshots in blocks of {block_rows:,}, {numpy_fits.term_count(work)} terms: "
+        f"{scheduler}, {len(x):,} rows in blocks of {block_rows:,}, {numpy_fits.term_count(work)} terms: "
         f"{ours * 1e3:.0f} ms, {theirs / ours:.1f}× map_blocks; a factor is "
         f"{len(pickle.dumps(model._fitted().factor)):,} bytes and the terms are "
         f"{len(pickle.dumps(model._fitted().terms)):,}"

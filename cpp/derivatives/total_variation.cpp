@@ -94,9 +94,12 @@ Trend total_variation_trend(const VectorView& x, const VectorView& steps, double
   Trend trend{x, typical > 0 ? static_cast<double>(x.size()) : 2};
   if (typical * penalty < 1e-200) return trend;
 
+  execution.checkpoint();
   const Series room = Series::Constant(inner, penalty);
   DualBound rise{1, room, jumps.max(0.0) + typical, {}, {}};
+  execution.checkpoint();
   DualBound fall{-1, room, (-jumps).max(0.0) + typical, {}, {}};
+  execution.checkpoint();
   NewtonSweep newton(steps);
   Series freedom;
   Series push;
@@ -104,6 +107,7 @@ Trend total_variation_trend(const VectorView& x, const VectorView& steps, double
     execution.checkpoint();
     push = rise.aim - rise.multiplier - fall.aim + fall.multiplier;
     newton.solve(freedom, push);
+    execution.checkpoint();
     return 1 / std::max({rise.follow(newton.dual), fall.follow(newton.dual), 1.0});
   };
 
@@ -112,6 +116,7 @@ Trend total_variation_trend(const VectorView& x, const VectorView& steps, double
     const double variation = (rise.multiplier + fall.multiplier).sum();
     if (gap <= kTolerance * ((trend.values - x).squaredNorm() + penalty * variation) + 1e-32) break;
 
+    execution.checkpoint();
     freedom = rise.multiplier / rise.room + fall.multiplier / fall.room;
     rise.aim.setZero(inner);
     fall.aim.setZero(inner);

@@ -25,6 +25,7 @@ Terms::Terms(const UnitTriangle& triangle)
     : columns(triangle.r), gram(count(), count()), inverse(triangle.inverse()) {
   constexpr Index kPanel = 64;
   for (Index first = 0; first < count(); first += kPanel) {
+    triangle.checkpoint();
     const Index end = std::min(first + kPanel, count());
     const auto right = columns.block(0, first, end, count() - first);
     gram.block(first, first, count() - first, end - first).noalias() =

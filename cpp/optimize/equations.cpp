@@ -121,7 +121,7 @@ TargetSet independent_terms(const TargetSet& all, const Indices& terms, const Ma
 // Appends √ridge·I, and returns what each column was multiplied by to keep unit norm. Each new row goes
 // beside the row of its term, which keeps the columns short.
 Vector add_ridge(TargetSet& set, Ridge ridge, Execution& execution) {
-  UnitTriangle(set.r, set.term_errors).prove_rank();
+  UnitTriangle(set.r, set.term_errors, &execution).prove_rank();
   const Index size = set.r.cols();
   Matrix stacked = Matrix::Zero(2 * size, size + set.y.cols());
   Vector shrink(size);
@@ -151,7 +151,8 @@ Vector add_ridge(TargetSet& set, Ridge ridge, Execution& execution) {
 void share_out(TargetSet set, const Indices& targets, const Problem& problem, Ridge ridge,
                std::vector<Equation>& equations, Execution& execution) {
   const Vector shares = ridge.weight > 0 ? add_ridge(set, ridge, execution) : Vector::Ones(set.r.cols());
-  const auto triangle = std::make_shared<const UnitTriangle>(std::move(set.r), std::move(set.term_errors));
+  const auto triangle =
+      std::make_shared<const UnitTriangle>(std::move(set.r), std::move(set.term_errors), &execution);
   triangle->prove_rank();
   Matrix fits = set.y;
   triangle->solve_in_place(fits);

@@ -75,7 +75,7 @@ void Regression::stack() {
       variables.push_back(variable);
     }
   }
-  problem_.triangle = std::make_shared<UnitTriangle>(std::move(r), std::move(error));
+  problem_.triangle = std::make_shared<UnitTriangle>(std::move(r), std::move(error), execution_);
 }
 
 void Regression::gather_limits() {

@@ -39,12 +39,17 @@ Vector comparison_row_sums(const Matrix& r) {
 
 }  // namespace
 
+void UnitTriangle::checkpoint() const {
+  if (execution_ != nullptr && size() > kInverseBlock) execution_->checkpoint();
+}
+
 void UnitTriangle::solve_in_place(Matrix& b) const { solve_corner(r, b); }
 
 Matrix UnitTriangle::inverse() const {
   Matrix result = Matrix::Identity(size(), size());
   const Index block = size() < kBlockedSolveTerms ? 1 : kInverseBlock;
   for (Index start = 0; start < size(); start += block) {
+    checkpoint();
     const Index end = std::min(start + block, size());
     solve_corner(r, result.block(0, start, end, end - start));
   }
@@ -54,8 +59,15 @@ Matrix UnitTriangle::inverse() const {
 Vector UnitTriangle::inverse_gram_times_error(Sharpness sharpness) const {
   if (sharpness != Sharpness::kComparison && inverse_.size() == 0) inverse_ = inverse();
   if (sharpness == Sharpness::kEntrywise) {
-    const Matrix inverse_gram = inverse_ * inverse_.transpose();
-    return inverse_gram.cwiseAbs().lazyProduct(error);
+    Vector sums(size());
+    for (Index start = 0; start < size(); start += kInverseBlock) {
+      checkpoint();
+      const Index count = std::min(kInverseBlock, size() - start);
+      const auto nonzero = inverse_.rightCols(size() - start);  // in these rows
+      const Matrix inverse_gram = nonzero.middleRows(start, count) * nonzero.transpose();
+      sums.segment(start, count) = inverse_gram.cwiseAbs().lazyProduct(error);
+    }
+    return sums;
   }
   // With w the norms of r⁻¹'s rows, |G⁻¹|_ij ≤ w_i w_j. The same bound holds over any convex set, because
   // there the change δ has δᵀGδ ≤ (e·|δ|)(e·|ξ| + e_y), and |δ_i|² ≤ w_i² δᵀGδ.
@@ -66,7 +78,9 @@ Vector UnitTriangle::inverse_gram_times_error(Sharpness sharpness) const {
 
 const Vector& UnitTriangle::sensitivity(Sharpness sharpness) const {
   const auto level = static_cast<std::size_t>(sharpness);
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_, std::try_to_lock);
+  // The thread that waits may be the one that can see an interrupt.
+  while (!lock && !lock.try_lock_for(std::chrono::milliseconds(10))) checkpoint();
   if (!known_[level]) {
     Vector first_order = inverse_gram_times_error(sharpness);
     const double feedback = first_order.dot(error);
@@ -93,7 +107,7 @@ LeastSquares LeastSquares::on(const Indices& columns, Execution& execution) cons
   if (qr.independent.size() < columns.size()) throw std::invalid_argument("the terms are not independent");
   Vector error(qr.r.cols());
   for (Index j = 0; j < error.size(); ++j) error[j] = triangle->error[columns[j]];
-  return {std::make_shared<UnitTriangle>(std::move(qr.r), std::move(error)), qr.y.col(0),
+  return {std::make_shared<UnitTriangle>(std::move(qr.r), std::move(error), &execution), qr.y.col(0),
           std::hypot(residual, qr.residual[0]), y_error};
 }
 

@@ -30,7 +30,9 @@ enum class Sharpness : std::uint8_t {
 // The independent columns of a problem, of norm 1 at most. Targets and threads share one.
 class UnitTriangle {
  public:
-  UnitTriangle(Matrix r, Vector error) : r(std::move(r)), error(std::move(error)) {}
+  // With an `execution`, which must outlive this, inverting can be interrupted.
+  UnitTriangle(Matrix r, Vector error, Execution* execution = nullptr)
+      : r(std::move(r)), error(std::move(error)), execution_(execution) {}
 
   const Matrix r;      // square and upper triangular, with zeros below the diagonal
   const Vector error;  // e: as in Factor, for these columns
@@ -48,10 +50,14 @@ class UnitTriangle {
   // Throws CoarseFactor unless the true columns are independent too.
   void prove_rank() const;
 
+  // For long work on the triangle.
+  void checkpoint() const;
+
  private:
   Vector inverse_gram_times_error(Sharpness sharpness) const;
 
-  mutable std::mutex mutex_;
+  Execution* execution_;
+  mutable std::timed_mutex mutex_;
   mutable Matrix inverse_;
   mutable std::array<Vector, 3> sensitivity_;
   mutable std::array<bool, 3> known_{};

@@ -58,6 +58,7 @@ Factor merge(std::span<const Factor> factors, const Vector& weights, Execution& 
     const Factor& part = factors[i];
     if (part.terms() != terms || part.targets() != targets)
       throw std::invalid_argument("factors differ in shape");
+    execution.checkpoint();
     peaks = peaks.cwiseMax(std::sqrt(weights[i]) * column_peaks(part.r));
     peaks.tail(targets) = peaks.tail(targets).cwiseMax(std::sqrt(weights[i]) * part.residual);
   }
@@ -73,7 +74,9 @@ Factor merge(std::span<const Factor> factors, const Vector& weights, Execution& 
     squared_residual += factors[i].residual.cwiseProduct(weighted.tail(targets)).cwiseAbs2();
     squared_error += factors[i].error.cwiseProduct(weighted).cwiseAbs2();
   }
+  execution.checkpoint();
   Factor merged = triangle.factor();
+  execution.checkpoint();
   merged.residual = (merged.residual.cwiseAbs2() + squared_residual).cwiseSqrt();
   merged.error = squared_error.cwiseSqrt();
   unscale(merged, scales);
