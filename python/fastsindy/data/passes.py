@@ -72,7 +72,7 @@ def take_rows(segments: Sequence[Segment], rows: Sequence[Sequence[int]]) -> lis
     runs, owners = [], []
     for owner, (segment, wanted) in enumerate(zip(segments, rows, strict=True)):
         for run in np.split(wanted, np.flatnonzero(np.diff(wanted) > 1) + 1) if wanted else ():
-            runs.append(segment._replace(weight=None, begin=int(run[0]), end=int(run[-1]) + 1))
+            runs.append(segment._replace(begin=int(run[0]), end=int(run[-1]) + 1))
             owners.append(owner)
     found: list[list[Any]] = [[] for _ in segments]
     for index, _, arrays in sorted(scan(runs, _copy_rows, 1), key=lambda piece: piece[:2]):
@@ -83,7 +83,7 @@ def take_rows(segments: Sequence[Segment], rows: Sequence[Sequence[int]]) -> lis
 def _joined(segment: Segment, pieces: list[Any]) -> Segment:
     arrays = [
         None if whole is None else np.concatenate([p[i] for p in pieces] or [np.empty((0, *whole.shape[1:]))])
-        for i, whole in enumerate(segment._replace(weight=None)[:6])
+        for i, whole in enumerate(segment[:6])
     ]
     taken = Segment._make((*arrays, *segment[ARRAY_FIELDS:]))
     return taken._replace(begin=0, end=len(taken.x))

@@ -77,7 +77,7 @@ class Probe(NamedTuple):
         return Stencil(index + 1, 2 * index + 2), least
 
     def best_smoothing(self, degree: int = SMOOTHING_DEGREE) -> Stencil:
-        """The local polynomial of this degree whose bias is well below its noise, which a fit averages out."""
+        """The local polynomial of this degree whose bias is well below its noise, which fits average out."""
         # Bias grows as width**degree and noise falls as width**-1.5. The constants are fitted.
         scale = self.samples_per_time_scale**0.8 * self.white_noise ** (1 / (degree + 1.5))
         wanted = 3.2 * degree / SMOOTHING_DEGREE * scale
