@@ -44,6 +44,8 @@ void leave_out_masked(const Vector& weights, Sample& sample) {
   std::vector<Index> rows;
   std::vector<Site> sites;
   Index first = 0;
+  Index offered = 0;  // rows in the runs that keep any
+  Index kept = 0;
   for (Site site : sample.sites) {
     const Index before = std::ssize(rows);
     const Index end = first + site.size();
@@ -57,10 +59,13 @@ void leave_out_masked(const Vector& weights, Sample& sample) {
     if (site.run > 0) {
       sample.times.segment(first, end - first).array() -= double{sample.times[rows[before]]};
       sites.push_back(site);
+      offered += run_end - first;
+      kept += site.run;
     }
     first = end;
   }
-  if (sites.empty()) return;
+  // Weights that thin the rows out do not mark faults, and would leave too little to probe.
+  if (5 * kept <= 3 * offered) return;
   sample.sites = std::move(sites);
   sample.values = Matrix(sample.values(rows, Eigen::all));
   sample.times = Vector(sample.times(rows));

@@ -7,6 +7,27 @@
 #include "rows/weak_reader.hpp"
 
 namespace fastsindy {
+namespace {
+
+// Those whose samples of weight 0 leave no hole too wide to step over.
+Index usable_windows(const Table& weights, const WindowLayout& layout) {
+  if (!weights.present()) return layout.count;
+  const Index width = 2 * layout.half_width + 1;
+  Index usable = 0;
+  Index row = layout.start_of(0);
+  Index zeros = 0;
+  Index last_hole = -1;  // where the latest stretch of zeros that is just too wide starts
+  for (Index window = 0; window < layout.count; ++window) {
+    for (; row < layout.start_of(window) + width; ++row) {
+      zeros = weights(row, 0) == 0 ? zeros + 1 : 0;
+      if (zeros > widest_hole(width)) last_hole = row - widest_hole(width);
+    }
+    if (last_hole < layout.start_of(window)) ++usable;
+  }
+  return usable;
+}
+
+}  // namespace
 
 WindowLayout::WindowLayout(const Segment& segment, const WeakSettings& settings) {
   constexpr Index kNarrow = 8;
@@ -78,7 +99,7 @@ double independent_windows(const std::vector<Segment>& segments, const WeakSetti
     const WindowLayout layout(segment, settings);
     const double each =
         kPerHalfWidth * static_cast<double>(layout.stride) / static_cast<double>(layout.half_width + 1);
-    total += static_cast<double>(layout.count) * each;
+    total += static_cast<double>(usable_windows(segment.weight, layout)) * each;
   }
   return total;
 }

@@ -44,7 +44,7 @@ Samples cells_of(const Samples& times, const Eigen::ArrayX<bool>& usable, double
   Index last = -1;
   for (Index i = 0; i <= size; ++i) {
     if (i < size && !usable[i]) continue;
-    if (i - last - 1 > size / 8) return {};
+    if (i - last - 1 > widest_hole(size)) return {};
     const double steps = (time(i) - time(last)) / step;
     if (i < size) cells[i] += steps;
     if (last >= 0) cells[last] += steps;

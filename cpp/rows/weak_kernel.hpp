@@ -5,6 +5,9 @@
 
 namespace fastsindy {
 
+// The most samples in a row that a window of this many can step over.
+constexpr Index widest_hole(Index width) { return width / 8; }
+
 // Σ derivative[i]·x[i] = Σ average[i]·x⁽ᵏ⁾[i] for every polynomial x of degree 10, or of as high a degree as
 // the window has samples for. All are followed by a pack of zeros.
 struct WeakKernel {

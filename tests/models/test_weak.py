@@ -53,6 +53,11 @@ def test_samples_of_weight_zero_have_no_effect(kind, spoilt, level):
     assert_same_model(kind().fit(x, 0.01, sample_weight=weight).coefficients(), TRUTH, 0.02)
 
 
+def test_weights_that_thin_clean_data_out():
+    model = fs.SINDy().fit(oscillator(T), 0.01, sample_weight=np.arange(1000) % 50 == 0)
+    assert_same_model(model.coefficients(), TRUTH)
+
+
 @EITHER
 def test_many_short_trajectories(kind):
     runs = [
@@ -105,6 +110,7 @@ def test_the_width_can_be_set():
         ({}, {"x": [oscillator(T), oscillator(T[:3])]}, "at least 5"),
         ({}, {"x_dot": oscillator(T)}, "x_dot"),
         ({}, {"sample_weight": 0 * T}, "sample_weight"),
+        ({}, {"sample_weight": np.arange(1000) % 50 == 0}, "windows"),
         ({"half_width": 1}, {}, "half_width"),
     ],
 )

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from fastsindy._native import core
 from fastsindy.data.segment import Segment
 from fastsindy.derivatives.base import Stencil
@@ -50,12 +48,4 @@ class WeakForm(Formulation):
         return core.weak_rows(program, segments, self, True) if self.measures_noise else None
 
     def independent_rows(self, segments: Sequence[Segment], rows: int) -> float:
-        windows = core.independent_windows(segments, self)
-        weights = [s.weight[s.begin : s.end] for s in segments if s.weight is not None]
-        if not weights:
-            return windows
-        return (
-            windows
-            * sum(int(np.count_nonzero(weight)) for weight in weights)
-            / max(sum(map(len, weights)), 1)
-        )
+        return core.independent_windows(segments, self)

@@ -281,7 +281,9 @@ class Fittable(Configurable, ABC):
         rows = fit.factor.rows if fit.formulation.pointwise else fit.tally.snapshots
         fit.solution, fit.unsettled = None, ""
         if fit.factor.independent_rows == 0:
-            fit.unsettled = "sample_weight is zero for every snapshot"
+            fit.unsettled = "sample_weight is zero for every snapshot" + (
+                "" if fit.formulation.pointwise else ", or for too many in each of the weak form's windows"
+            )
         elif max(rows, problem.factor.rows) < len(fit.terms):  # H has a row for each state of a snapshot
             fit.unsettled = (
                 f"x gives {rows} snapshots to fit, fewer than the library's {len(fit.terms)} terms"
