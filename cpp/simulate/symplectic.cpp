@@ -31,7 +31,7 @@ class StepGrid {
   }
 
  private:
-  static constexpr Index kFinestPosition = Index{1} << 50;
+  static constexpr Index kFinestPosition = 1'000'000'000'000'000;
   static constexpr double kShortestStep = 1e-60;
   static constexpr double kMostFixedSteps = 4e6;
   static constexpr double kIdleError = 1e-4;  // a hundredth of what would let twice the step pass

@@ -134,6 +134,24 @@ def test_a_conserved_momentum_does_not_drown_small_terms(noise, capsys):
     assert "poorly" not in capsys.readouterr().out
 
 
+def test_a_fast_drift_leaves_the_other_terms_their_shares():
+    z = states(200, 4) + np.array([0, 0, 0, 1e3])
+    z_dot = np.column_stack([z[:, 2:], -z[:, :2]])
+    model = fs.HamiltonianSINDy(
+        fs.TermLibrary([f"x{i}^{k}" for i in range(4) for k in (2, 3)]), fs.STLSQ(relative=True)
+    )
+    assert_hamiltonian(model.fit(z, x_dot=z_dot), {f"x{i}^2": 0.5 for i in range(4)}, 1e-10)
+
+
+def test_many_coordinates_with_few_terms_each():
+    z = states(2000, 20, 3)
+    z_dot = np.hstack([np.sin(z[:, 10:]), -2 * np.cos(2 * z[:, :10])])
+    model = fs.HamiltonianSINDy(fs.FourierLibrary(4)).fit(z, x_dot=z_dot)
+    assert_hamiltonian(
+        model, {f"sin(2 x{i})": 1 for i in range(10)} | {f"cos(1 x{i})": -1 for i in range(10, 20)}, 1e-10
+    )
+
+
 def test_inputs_and_time():
     t = np.arange(500) * 0.02
     z, u = states(500, 2, 1), states(500, 1, seed=1)

@@ -15,8 +15,9 @@ from fastsindy.reduce.factor import Factor, norms
 from fastsindy.terms.gradients import Gradients
 from fastsindy.types import Array
 
-_LEAST_SPREAD = 1e-3  # of a component's norm, for a steady drift
+_LEAST_SPREAD = 0.25  # of a component's norm, or a steady drift would dwarf the shares of all other terms
 _MOSTLY_NOISE = 0.7  # of a component's norm, left by the fit on the whole basis
+_MANY_ENTRIES = 200_000
 _LEAST_NOISE = 1e-7
 _CHANCE = 2  # times what the basis explains of white noise on average
 
@@ -62,9 +63,11 @@ def stack(factor: Factor, gradients: Gradients, scales: Array) -> Factor:
     states, terms = gradients.places.shape
     picks, multiples = _columns(gradients)
     multiples = multiples * scales
-    columns = factor.r.T[picks]
-    columns *= multiples[:, :, None]
-    r, residual, error = core.factorize(columns.reshape(terms + 1, -1).T, terms)
+    if picks.size * factor.n_terms < _MANY_ENTRIES:
+        rows = (factor.r.T[picks] * multiples[:, :, None]).reshape(terms + 1, -1).T
+    else:
+        rows = np.hstack([_compact(factor.r, *own).T for own in zip(picks.T, multiples.T, strict=True)]).T
+    r, residual, error = core.factorize(rows, terms)
     return Factor(
         r,
         np.hypot(residual, math.hypot(*(scales * factor.residual).tolist())),
@@ -74,6 +77,17 @@ def stack(factor: Factor, gradients: Gradients, scales: Array) -> Factor:
         factor.noise and stack(factor.noise, gradients, scales),
         tuple([stack(part, gradients, scales) for part in factor.parts]),
     )
+
+
+def _compact(r: Array, picks: NDArray[np.intp], multiples: Array) -> Array:
+    """Rows equivalent to one component's, and no more of them than it has columns that are not zero."""
+    used = np.flatnonzero(multiples)
+    own = np.asfortranarray(r[:, picks[used]] * multiples[used])
+    if len(used) < len(own):
+        own = core.factorize(own, len(used))[0]
+    rows = np.zeros((len(own), len(picks)), order="F")
+    rows[:, used] = own
+    return rows
 
 
 def unconserved_share(factor: Factor, gradients: Gradients, stacked: Factor) -> float:
