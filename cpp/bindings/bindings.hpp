@@ -23,6 +23,7 @@ void register_auto_select(py::module_& module);
 void register_reduce(py::module_& module);
 void register_optimize(py::module_& module);
 void register_simulate(py::module_& module);
+void register_refine(py::module_& module);
 
 // Views a float64 or float32 array, a 1-D one as a column, and None as an absent table. The caller keeps the
 // array alive.

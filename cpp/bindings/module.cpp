@@ -43,4 +43,5 @@ PYBIND11_MODULE(FASTSINDY_ISA, module) {
   register_reduce(module);
   register_optimize(module);
   register_simulate(module);
+  register_refine(module);
 }

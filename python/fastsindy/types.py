@@ -10,3 +10,4 @@ Floats: TypeAlias = NDArray[
     np.floating[Any]
 ]  # float64 or float32 at any stride: what the core reads in place
 Mask: TypeAlias = NDArray[np.bool_]
+Indices: TypeAlias = NDArray[np.intp]

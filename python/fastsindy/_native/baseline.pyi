@@ -10,6 +10,8 @@ from fastsindy.constraints.resolved import ResolvedConstraints
 from fastsindy.data.segment import Segment
 from fastsindy.formulations.weak import WeakForm
 from fastsindy.optimizers.problem import Problem
+from fastsindy.refine.motion import Motion
+from fastsindy.refine.track import Runs, Track
 from fastsindy.types import Array, Floats
 
 lanes: int
@@ -177,3 +179,12 @@ class Flow:
     @property
     def left_domain(self) -> bool: ...
     def derivative_from(self, origin: float) -> Callable[[Array, float], Array]: ...
+
+# Validation and refinement
+
+lost_misfit: float
+
+def follow_runs(motion: Motion, track: Track, runs: Runs, threads: int) -> tuple[Array, list[int]]: ...
+def shoot_runs(
+    motion: Motion, track: Track, runs: Runs, weights: Array, threads: int
+) -> tuple[Array, float, Array, Array, Array]: ...

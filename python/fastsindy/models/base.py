@@ -5,9 +5,9 @@ from typing import Any
 
 from fastsindy.models.describing import Describable
 from fastsindy.models.saving import save
+from fastsindy.models.trajectories import Refinable
 from fastsindy.optimizers.auto_select import Candidate, selection_path
 from fastsindy.optimizers.ensemble import coefficient_intervals, inclusion_probabilities
-from fastsindy.simulate.dynamics import Dynamics
 from fastsindy.simulate.prediction import predict
 from fastsindy.terms.latex import latex_display, latex_name
 from fastsindy.terms.symbolic import to_sympy
@@ -15,7 +15,7 @@ from fastsindy.threads import thread_count
 from fastsindy.types import Array
 
 
-class Model(Describable):
+class Model(Describable, Refinable):
     """The methods that every model has."""
 
     def coefficients(self) -> Array:
@@ -38,7 +38,10 @@ class Model(Describable):
         return inclusion_probabilities(self._solution()).reshape(self.coefficients().shape)
 
     def coefficient_intervals(self, level: float = 0.95) -> tuple[Array, Array]:
-        """After an `Ensemble` fit: the low and high ends of intervals that hold this share of the members."""
+        """After an `Ensemble` fit: the low and high ends of intervals that hold this share of the members.
+
+        The members are regressions, which `refine` leaves as they are.
+        """
         low, high = coefficient_intervals(self._solution(), level).reshape(2, *self.coefficients().shape)
         return low, high
 
@@ -60,12 +63,6 @@ class Model(Describable):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the model as JSON for `fastsindy.load`: all of it or, on any failure, nothing."""
         save(self, path)
-
-    def _native(self) -> Dynamics:
-        fit = self._fitted()
-        if fit.native is None:
-            fit.native = Dynamics(*self._dynamics(), fit.variables.order)
-        return fit.native
 
     def _repr_latex_(self) -> str | None:
         if self._fit is None or self._fit.solution is None:

@@ -1,8 +1,11 @@
 """How a fitted model presents itself in words."""
 
+import math
+
 from fastsindy.models.fit import Fit
 from fastsindy.models.fitting import Fittable
 from fastsindy.optimizers.problem import Problem
+from fastsindy.optimizers.trust import standard_errors
 from fastsindy.report.assessment import POOR_FIT, assess, fit_of_equations
 from fastsindy.report.summary import Summary, write_summary
 from fastsindy.terms.formatting import format_equation
@@ -23,7 +26,7 @@ class Describable(Fittable):
         if len(sides) != len(problem.equation_names):
             raise ValueError(f"lhs must hold {len(problem.equation_names)} names, but is {lhs!r}")
         for side, row, score in zip(sides, solution.coefficients, self._scores(problem), strict=True):
-            remark = f"    # fits poorly (R² = {score:.2f}): see summary()" if score < POOR_FIT else ""
+            remark = f"    # fits poorly (R² = {score:.2f}): see summary()" if score < _poor_fit(fit) else ""
             print(f"{side} = {format_equation(row.tolist(), fit.terms.names, precision)}{remark}")
 
     def summary(self) -> Summary:
@@ -34,7 +37,8 @@ class Describable(Fittable):
         if solution.dependent:
             facts["Dependent terms"] = ", ".join(fit.terms.names[i] for i in solution.dependent)
         headings = [self._left_side(name) for name in problem.equation_names]
-        return write_summary(facts, headings, assess(problem, solution))
+        errors = fit.refinement.standard_errors if fit.refinement else standard_errors(problem, solution)
+        return write_summary(facts, headings, assess(problem, solution, errors, _poor_fit(fit)))
 
     def _facts(self) -> dict[str, str]:
         return _facts_of(self._fitted())
@@ -45,6 +49,11 @@ class Describable(Fittable):
 
     def _left_side(self, equation: str) -> str:
         return equation + "'" * self._fitted().variables.order
+
+
+def _poor_fit(fit: Fit) -> float:
+    """The R² under which an equation is doubted. If its simulations fit, the targets are to blame instead."""
+    return -math.inf if fit.refinement and fit.refinement.leaves_only_noise else POOR_FIT
 
 
 def _facts_of(fit: Fit) -> dict[str, str]:
@@ -65,4 +74,9 @@ def _facts_of(fit: Fit) -> dict[str, str]:
         facts["Targets"] += "" if fit.targets_given else f", chosen on {which}"
     if fit.constraints:
         facts["Constraints"] = ", ".join(map(repr, fit.constraints))
+    if fit.refinement:
+        facts["Refined"] = fit.refinement.describe()
+        facts["Figures"] = "standard errors are from the trajectories; R² and shares are on the targets"
+        if fit.solution and fit.solution.members is not None:
+            facts["Figures"] += "; the ensemble's intervals are from before refining"
     return facts

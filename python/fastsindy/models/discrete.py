@@ -24,6 +24,8 @@ class DiscreteSINDy(Model):
     The arguments are those of `SINDy`. Without `t`, the time in a term is the row's number.
     """
 
+    _is_map = True
+
     def predict(self, x: Any, u: Any = None, t: Any = None) -> Any:
         """The state that follows each row of `x`. `t` defaults to the step of the fit."""
         return super().predict(x, u, self._fitted().step if t is None else t)

@@ -7,6 +7,7 @@ from fastsindy.formulations.base import Formulation
 from fastsindy.optimizers.base import Optimizer
 from fastsindy.optimizers.problem import Solution
 from fastsindy.reduce.factor import Factor
+from fastsindy.refine.refinement import Refinement
 from fastsindy.simulate.dynamics import Dynamics
 from fastsindy.terms.term_set import TermSet
 
@@ -50,4 +51,5 @@ class Fit:
     constraints: tuple[Any, ...]
     solution: Solution | None = None  # None while a stream has not yet settled it
     unsettled: str = ""  # then, why
+    refinement: Refinement | None = None  # if the coefficients were then refitted to trajectories
     native: Dynamics | None = field(default=None, init=False, repr=False, compare=False)  # made on first use

@@ -111,7 +111,7 @@ class Fittable(Configurable, ABC):
         """A new fitted model from the stored factor, without the data, under this model's `constraints`."""
         if not isinstance(optimizer, Optimizer):
             raise TypeError(f"reselect takes an optimizer such as STLSQ(0.1), but got {optimizer!r}")
-        fit = replace(self._fitted(), optimizer=optimizer, constraints=self._constraints())
+        fit = replace(self._fitted(), optimizer=optimizer, constraints=self._constraints(), refinement=None)
         fit = self._solved(fit, thread_count(self.n_jobs))
         if fit.solution is None:
             raise ValueError(fit.unsettled)

@@ -14,6 +14,7 @@ from fastsindy.models.fitting import Fittable
 from fastsindy.optimizers.problem import Solution
 from fastsindy.parameters import Configurable
 from fastsindy.reduce.factor import Factor
+from fastsindy.refine.refinement import Refinement
 from fastsindy.storage.codec import Codec, Unsavable, own_subclasses
 from fastsindy.storage.document import read_document, write_document
 from fastsindy.terms.stored import StoredLibrary
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from fastsindy.models.base import Model
 
 # The names of these classes and of their fields are the file format, as are the settings' and formulations'.
-_RECORDS = (Fit, Variables, Tally, Factor, Solution, Stencil, TargetQuality)
+_RECORDS = (Fit, Variables, Tally, Factor, Solution, Refinement, Stencil, TargetQuality)
 
 
 def _codec() -> Codec:
@@ -70,3 +71,5 @@ def _require_consistent(model: Fittable, fit: Fit) -> None:
         equations = len(problem.equation_names)
         if coefficients.shape != (equations, len(fit.terms)) or not np.isfinite(coefficients).all():
             raise ValueError("the coefficients do not go with the terms")
+        if fit.refinement is not None and fit.refinement.standard_errors.shape != coefficients.shape:
+            raise ValueError("the refinement does not go with the coefficients")

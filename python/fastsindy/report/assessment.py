@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastsindy.optimizers.problem import Problem, Solution
-from fastsindy.optimizers.trust import lookalikes, standard_errors
+from fastsindy.optimizers.trust import lookalikes
 from fastsindy.reduce.factor import norms
 from fastsindy.reduce.scoring import r_squared
 from fastsindy.types import Array
@@ -33,14 +33,21 @@ def fit_of_equations(problem: Problem, solution: Solution) -> Array:
     return r_squared(problem.factor, solution.coefficients, constant)
 
 
-def assess(problem: Problem, solution: Solution) -> tuple[EquationReport, ...]:
-    factor, names = problem.factor, problem.term_names
-    term_norms, target_norms = np.hsplit(norms(factor.r), [factor.n_terms])
-    target_norms = np.hypot(target_norms, factor.residual)
-    shares = (
+def shares_of_terms(problem: Problem, solution: Solution) -> Array:
+    """Each `TermReport.share`, shaped like the coefficients."""
+    term_norms, target_norms = np.hsplit(norms(problem.factor.r), [problem.factor.n_terms])
+    target_norms = np.hypot(target_norms, problem.factor.residual)
+    return (
         np.abs(solution.coefficients) * term_norms / np.where(target_norms > 0, target_norms, np.inf)[:, None]
     )
-    columns = np.stack([solution.coefficients, standard_errors(problem, solution), shares], axis=-1)
+
+
+def assess(
+    problem: Problem, solution: Solution, errors: Array, poor_fit: float
+) -> tuple[EquationReport, ...]:
+    """`errors` are the standard errors of the coefficients, and an R² under `poor_fit` is a doubt."""
+    names, shares = problem.term_names, shares_of_terms(problem, solution)
+    columns = np.stack([solution.coefficients, errors, shares], axis=-1)
     alike = lookalikes(problem, solution)
     reports = []
     for j, fit in enumerate(fit_of_equations(problem, solution).tolist()):
@@ -54,7 +61,7 @@ def assess(problem: Problem, solution: Solution) -> tuple[EquationReport, ...]:
             for pair in alike
             if pair.equation == j
         ]
-        if fit < POOR_FIT:
+        if fit < poor_fit:
             doubts.insert(0, f"this equation fits poorly: {_likely_cause(problem, solution, j)}")
         reports.append(EquationReport(problem.equation_names[j], fit, terms, tuple(doubts)))
     return tuple(reports)

@@ -21,7 +21,7 @@ def native_field(
     return core.VectorField(compile_program(expressions, variables), coefficients)
 
 
-def _with_explicit_signs(expressions: list[Expression]) -> list[Expression]:
+def with_explicit_signs(expressions: list[Expression]) -> list[Expression]:
     """The same expressions with v / abs(v) as sign(v), so that friction sticks however it is written."""
     replacements: dict[Expression, Expression] = {}
     for node in walk(expressions):
@@ -72,7 +72,7 @@ class Dynamics:
     @cached_property
     def switched(self) -> tuple["core.VectorField", "core.VectorField | None"]:
         """The motion with a new variable for each sign(s) of the state, and each s with its gradient."""
-        expressions = _with_explicit_signs(self._expressions)
+        expressions = with_explicit_signs(self._expressions)
         signs = [node for node in walk(expressions) if node.op == "sign" and self._moves(node)]
         if not signs:
             return self.motion, None
