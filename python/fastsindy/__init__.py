@@ -1,5 +1,8 @@
 """Recovers the governing equations of a system from measurements (SINDy)."""
 
+import importlib
+from typing import TYPE_CHECKING
+
 from fastsindy.config import __version__, show_config
 from fastsindy.constraints.kinds import Bound, Fix, Keep, Linear, Only, Without
 from fastsindy.derivatives.finite_difference import FiniteDifference
@@ -56,3 +59,13 @@ __all__ = [
     "load",
     "show_config",
 ]
+
+if TYPE_CHECKING:
+    from fastsindy import plot as plot
+else:
+
+    def __getattr__(name: str) -> object:
+        """Loads `fastsindy.plot` on first use."""
+        if name == "plot":
+            return importlib.import_module("fastsindy.plot")
+        raise AttributeError(f"module 'fastsindy' has no attribute {name!r}")
