@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import fastsindy as fs
-from systems import assert_same_model, lorenz, lorenz_field, oscillator
+from systems import assert_same_model, integrate, lorenz, lorenz_field, oscillator
 
 ROWS = 2500
 RNG = np.random.default_rng(0)
@@ -194,3 +194,25 @@ def test_the_fast_way_is_kept_only_where_it_is_proven(gap, fast, stores, store, 
     truth[[0, 0, 1, 2], [10, 16, 1, 3]] = 1, -2, 1, 1
     assert model._fit.factor.is_exact != fast
     assert_same_model(model.coefficients(), truth)
+
+
+ORBIT = integrate(lambda z: [z[1], -z[0] - z[0] ** 3], [1.5, 0], np.arange(3000) * 0.3)
+BLURRED = ORBIT + 1e-3 * RNG.normal(size=ORBIT.shape)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"x": ORBIT, "t": 0.3},
+        {"x": ORBIT.reshape(-1, 3, 2)[:300], "t": 0.3},
+        {"x": BLURRED, "t": 0.3},
+        {"x": BLURRED[:-1], "x_next": BLURRED[1:], "t": 0.3},
+        {"x": BLURRED[:2997].reshape(9, -1, 2), "x_next": BLURRED[1:2998].reshape(9, -1, 2), "t": 0.3},
+    ],
+    ids=["coarse", "short runs", "noisy", "noisy pairs", "stacks of pairs"],
+)
+def test_a_hamiltonian_follows_the_same_guide(arguments, store):
+    model = fs.HamiltonianSINDy(fs.TermLibrary("x0**2", "x1**2", "x0**4"), fs.STLSQ(0))
+    expected = model.fit(**arguments).coefficients()
+    found = model.fit(**{name: stored(value, store) for name, value in arguments.items()}).coefficients()
+    assert_same_model(found, expected, 1e-11)

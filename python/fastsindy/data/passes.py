@@ -67,31 +67,40 @@ def alone(arrays: Sequence[Any]) -> list[Segment]:
     return [kind._make((a, *nothing, 0.0, 1.0, 0, len(a), 0, len(a), 0, 0)) for a in arrays]
 
 
+def load(segments: Sequence[Segment]) -> list[Segment]:
+    """Stored segments in memory, margins included, all read in one pass."""
+    whole = [segment._replace(begin=0, end=len(segment.x)) for segment in segments]
+    found: list[list[Segment]] = [[] for _ in segments]
+    for index, piece in sorted(scan(whole, _copy, 1), key=lambda item: (item[0], item[1].offset)):
+        found[index].append(piece)
+    return [
+        _joined(s, pieces)._replace(start=pieces[0].start) for s, pieces in zip(segments, found, strict=True)
+    ]
+
+
 def take_rows(segments: Sequence[Segment], rows: Sequence[Sequence[int]]) -> list[Segment]:
     """Stored segments in memory, each with only its own ascending `rows`. Little else is read."""
-    runs, owners = [], []
-    for owner, (segment, wanted) in enumerate(zip(segments, rows, strict=True)):
-        for run in np.split(wanted, np.flatnonzero(np.diff(wanted) > 1) + 1) if wanted else ():
-            runs.append(segment._replace(begin=int(run[0]), end=int(run[-1]) + 1))
-            owners.append(owner)
-    found: list[list[Any]] = [[] for _ in segments]
-    for index, _, arrays in sorted(scan(runs, _copy_rows, 1), key=lambda piece: piece[:2]):
-        found[owners[index]].append(arrays)
-    return [_joined(segment, pieces) for segment, pieces in zip(segments, found, strict=True)]
+    runs = [np.split(own, np.flatnonzero(np.diff(own) > 1) + 1) if own else [] for own in rows]
+    pairs = zip(segments, runs, strict=True)
+    pieces = iter(load([s.excerpt(int(run[0]), int(run[-1]) + 1, 0) for s, own in pairs for run in own]))
+    return [
+        _joined(segment, [next(pieces) for _ in own])._replace(begin=0, end=sum(map(len, own)))
+        for segment, own in zip(segments, runs, strict=True)
+    ]
 
 
 def _joined(segment: Segment, pieces: list[Any]) -> Segment:
+    """The segment with the rows of these pieces in place of its own."""
     arrays = [
         None if whole is None else np.concatenate([p[i] for p in pieces] or [np.empty((0, *whole.shape[1:]))])
         for i, whole in enumerate(segment[:6])
     ]
-    taken = Segment._make((*arrays, *segment[ARRAY_FIELDS:]))
-    return taken._replace(begin=0, end=len(taken.x))
+    return Segment._make((*arrays, *segment[ARRAY_FIELDS:]))
 
 
-def _copy_rows(index: int, segment: Segment, threads: int) -> tuple[int, int, list[Any]]:
-    arrays = [None if a is None else a[segment.begin : segment.end].copy() for a in segment[:6]]
-    return index, segment.offset, arrays
+def _copy(index: int, segment: Segment, threads: int) -> tuple[int, Segment]:
+    """Views would keep all that was read with them alive."""
+    return index, _joined(segment, [segment])
 
 
 def _visit_pieces(visit: Visit[Result], chunk: Chunk, threads: int, report: Report) -> list[Result]:

@@ -8,9 +8,9 @@ import numpy as np
 
 from fastsindy.data.arguments import Arguments
 from fastsindy.data.arrays import describe_non_finite
-from fastsindy.data.passes import alone, scan
+from fastsindy.data.passes import alone, load, scan
 from fastsindy.data.segment import Segment
-from fastsindy.data.stored import StoredSegment, are_stored, in_memory
+from fastsindy.data.stored import StoredSegment, are_stored
 from fastsindy.data.trajectories import is_several, only_times, per_trajectory, times_per_trajectory
 
 _NONES, _ZEROS = repeat(None), repeat(0)
@@ -44,9 +44,7 @@ class Recording(NamedTuple):
 
     def in_memory(self) -> "Recording":
         """For work that cannot go chunk by chunk."""
-        return (
-            self._replace(segments=list(map(in_memory, self.segments))) if are_stored(self.segments) else self
-        )
+        return self._replace(segments=load(self.segments)) if are_stored(self.segments) else self
 
     def require_finite(self, threads: int = 1) -> None:
         """Raises at the first NaN or infinity, naming the argument and the row."""

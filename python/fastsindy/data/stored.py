@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fastsindy.data.arrays import as_floats
-from fastsindy.data.segment import ARRAY_FIELDS, Segment
+from fastsindy.data.segment import Segment
 from fastsindy.data.sources import Box, Source, is_stored, open_source
 from fastsindy.types import Floats
 
@@ -79,9 +79,3 @@ class StoredSegment(Segment):
 
 def are_stored(segments: Sequence[Segment]) -> bool:
     return bool(segments) and type(segments[0]) is StoredSegment
-
-
-def in_memory(segment: Segment) -> Segment:
-    """Reads a whole segment."""
-    arrays = (None if array is None else np.asarray(array) for array in segment[:ARRAY_FIELDS])
-    return Segment._make((*arrays, *segment[ARRAY_FIELDS:]))

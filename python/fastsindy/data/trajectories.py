@@ -49,6 +49,8 @@ def times_per_trajectory(t: Any, tables: Sequence[Sized]) -> list[Any]:
     if isinstance(t, list | tuple) and not all(type(i) is float or is_scalar(i) for i in t[: count + 1]):
         return per_trajectory(t, "t", count)
     if is_stored(t):
+        if hasattr(t, "iloc"):  # a Dask series, whose length is not known yet
+            return [t] * count
         if math.prod(t.shape) != count:
             return layers_of(t, "t") if t.shape[0] == count else [t] * count
         t = t[:]

@@ -93,13 +93,13 @@ class Batch:
         foresee: bool = True,
     ) -> Result:
         reduction: Reducible
+        threads = 1 if terms.calls_back else self._threads
         if self._stored:
-            reduction = ChunkedReduction(formulation, terms, self._segments, self._threads)
+            reduction = ChunkedReduction(formulation, terms, self._segments, threads)
         else:
             report = progress.begin("fitting", self.snapshots)
             if formulation.reach is None or len(terms.names) >= _MANY_TERMS:
                 report(0.0)
-            threads = 1 if terms.calls_back else self._threads
             reduction = Reduction(formulation, terms.program, self._segments, threads, report)
         try:
             return reduce_and_solve(reduction, solve, exact=exact, n_parts=n_parts, foresee=foresee)

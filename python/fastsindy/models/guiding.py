@@ -1,16 +1,19 @@
 """Finds the guide of a flow-map fit: rounds of fits on a sample, each along the paths of the one before."""
 
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from fastsindy._native import core
+from fastsindy.data.passes import load
 from fastsindy.data.segment import Segment
-from fastsindy.data.stored import are_stored, in_memory
+from fastsindy.data.stored import are_stored
 from fastsindy.derivatives.probe import Probe
 from fastsindy.formulations.base import TargetQuality
 from fastsindy.formulations.flow_map import MOST_NODES, FlowMap
@@ -26,8 +29,7 @@ from fastsindy.types import Array
 
 _LEAST_SAMPLE = 1024
 _SAMPLE_ROWS_PER_TERM = 16
-_EXCERPTS = 32
-_EXCERPT_ROWS = 256
+_RUN_ROWS = 4  # as in the core's sample of rows
 _MOST_ROUNDS = 40
 _PATIENCE = 4  # rounds without a smaller change
 _ROUNDING = 1e-14
@@ -58,6 +60,7 @@ class Guiding:
         self._gradients = gradients
         self._constraints = constraints
         self._threads = threads
+        self._sample_size = _LEAST_SAMPLE + _SAMPLE_ROWS_PER_TERM * len(gradients.basis)
 
     def flow_map(self, segments: Sequence[Segment], stream: Fit | None) -> FlowMap:
         """In a stream, the earlier batches help to find the guide, and their error counts in the quality."""
@@ -89,7 +92,7 @@ class Guiding:
     def _settle(self, segments: Sequence[Segment], earlier: Factor | None) -> _Round | None:
         """The round that changed least, or None if better paths made the fit worse."""
         rounds: list[_Round] = []
-        for latest in self._rounds(_excerpts(segments) if are_stored(segments) else segments, earlier):
+        for latest in self._rounds(segments, earlier):
             rounds.append(latest)
             best = min(rounds, key=attrgetter("change"))
             if not any(best is recent for recent in rounds[-_PATIENCE:]):
@@ -104,10 +107,13 @@ class Guiding:
         gradients, states = self._gradients, len(self._gradients.places)
         coefficients, change = np.zeros(len(gradients.terms)), 1.0
         paired, quality = segments[0].target is not None, TargetQuality((_MOST_TRUNCATION,) * states)
+        steps = [segment.length - (not paired) for segment in segments]
+        if are_stored(segments):
+            segments = _load_sample(segments, steps, self._sample_size)
         form = FlowMap(paired, 2, gradients.basis, gradients.motion(coefficients), quality)
         yield _Round(form, math.inf, math.inf)
         for done in range(_MOST_ROUNDS):
-            if (factor := self._reduce(form, segments, earlier)) is None:
+            if (factor := self._reduce(form, segments, sum(steps), earlier)) is None:
                 return
             problem = energy_problem(factor, gradients, form.quality, self._constraints, self._threads)
             last, last_change = coefficients, change
@@ -123,11 +129,13 @@ class Guiding:
             if done and (too_few or error <= _ROUNDING or change <= _NEGLIGIBLE * misfit):
                 return
 
-    def _reduce(self, form: FlowMap, segments: Sequence[Segment], earlier: Factor | None) -> Factor | None:
+    def _reduce(
+        self, form: FlowMap, segments: Sequence[Segment], steps: int, earlier: Factor | None
+    ) -> Factor | None:
         """None where the rows are not finite, which is for the whole reduction to explain."""
         basis = self._gradients.basis
         rows = form.rows(basis.program, segments, self._threads)
-        size = _LEAST_SAMPLE + _SAMPLE_ROWS_PER_TERM * len(basis)
+        size = self._sample_size
         sample = rows.sample(size) if rows.shape[0] > 2 * size else rows
         try:
             (arrays,) = core.reduce_by_reflections(sample, 1, self._threads, None)
@@ -135,21 +143,23 @@ class Guiding:
             return None
         factor = Factor(*arrays, sample.shape[0], sample.shape[0])
         if earlier is not None:
-            factor = merge([earlier, factor], [sample.shape[0] / max(rows.shape[0], 1), 1.0])
+            factor = merge([earlier, factor], [sample.shape[0] / max(steps, 1), 1.0])
             factor.error[:] = 0  # a guide needs no proof
         return factor
 
 
-def _excerpts(segments: Sequence[Segment]) -> list[Segment]:
-    """Evenly spaced stretches of data that lies in files or on Dask, read into memory."""
-    ends = np.cumsum([segment.length for segment in segments])
-    excerpts = []
-    for row in range(0, ends[-1], max(ends[-1] // _EXCERPTS, _EXCERPT_ROWS)):
-        index = int(np.searchsorted(ends, row, side="right"))
-        segment, left = segments[index], int(ends[index]) - row
-        first = segment.length - left
-        excerpts.append(in_memory(segment.excerpt(first, first + min(left, _EXCERPT_ROWS), 1)))
-    return excerpts
+def _load_sample(segments: Sequence[Segment], steps: Sequence[int], size: int) -> list[Segment]:
+    """The steps that `_reduce` would sample, of stored segments that hold so many `steps` each."""
+    starts, total = [0, *accumulate(steps)], sum(steps)
+    if total <= 2 * size:
+        return load(segments)
+    runs, excerpts = size // _RUN_ROWS, []
+    for first in range(0, runs * (total // runs), total // runs):
+        stop = first + _RUN_ROWS
+        for index in range(bisect_right(starts, first) - 1, bisect_left(starts, stop)):
+            begin, end = max(first - starts[index], 0), min(stop - starts[index], steps[index])
+            excerpts.append(segments[index].excerpt(begin, end, 1))
+    return load(excerpts)
 
 
 def _change_and_misfit(factor: Factor, coefficients: Array, earlier: Array) -> tuple[float, float]:
