@@ -2,6 +2,7 @@
 
 import argparse
 import multiprocessing
+import os
 import pickle
 import re
 import resource
@@ -92,6 +93,7 @@ def file(kind: str, gigabytes: float, cap_megabytes: int, degree: int) -> None:
         for first in range(0, rows, ROWS):
             array[first : first + ROWS] = x
         del array
+        os.sync()  # or writing it out would compete with the fit
         with multiprocessing.get_context("spawn").Pool(1) as pool:
             seconds, before, peak = pool.apply(fit_under_cap, (kind, path, cap_megabytes * 10**6, degree))
     print(

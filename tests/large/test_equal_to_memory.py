@@ -154,6 +154,8 @@ def test_whatever_needs_all_rows_anyway_reads_them(any_store):
     )
     model = fs.SINDy().fit(x, T)
     np.testing.assert_array_equal(model.predict(any_store(x)), model.predict(x))
+    expected = fs.SINDy().fit(x, T).refine(x[:500], T[:500]).coefficients()
+    assert_same_model(model.refine(any_store(x[:500]), any_store(T[:500])).coefficients(), expected)
 
 
 def cuts(total):

@@ -258,16 +258,16 @@ class Fittable(Configurable, ABC):
                 optimizer,
                 constraints,
             )
+            if forgetting is not None and not new.is_exact:
+                fit.factor = stream.with_headroom(factor)
             try:
-                if forgetting is None or new.is_exact:
-                    return self._solved(fit, threads)
-                return replace(
-                    self._solved(replace(fit, factor=stream.with_headroom(factor)), threads), factor=factor
-                )
+                self._solved(fit, threads)
             except CoarseFactorError as error:
                 if not new.is_exact:
                     raise
-                return replace(fit, unsettled=str(error))  # earlier batches are to blame, and they are gone
+                fit.unsettled = str(error)  # earlier batches are to blame, and they are gone
+            fit.factor = factor
+            return fit
 
         exact = exact or optimizer.needs_exact_factor
         foresee = earlier is None or earlier.factor.is_exact  # else the stream has shown that it can go fast

@@ -78,7 +78,7 @@ class Refinable(Fittable):
 
     def _track(self, x: Any, t: Any, u: Any, threads: int) -> Track:
         fit = self._fitted()
-        recording = self._read(x, fit.step if t is None else t, None, u, None, None, fit, threads)
+        recording = self._read(x, fit.step if t is None else t, None, u, None, None, fit, threads).in_memory()
         require_same_variables(recording, fit.variables)
         pieces = recording.segments
         if one_of(self.nan_policy, "nan_policy", ("raise", "omit")) == "omit":
