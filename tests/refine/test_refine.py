@@ -109,7 +109,7 @@ def test_several_trajectories_with_gaps_and_uneven_time():
     x, times = [oscillator(t), second], [t, 0.05]
     model = rough_fit(x, times, nan_policy="omit").refine(x, times)
     np.testing.assert_allclose(model.coefficients(), OSCILLATOR, rtol=1e-7)
-    assert model.refinement().segments == ((0, 0, 80), (0, 80, 70), (1, 0, 50), (1, 51, 69))
+    assert model.refinement().segments == ((0, 0, 80), (0, 80, 70), (1, 0, 120))
 
 
 @pytest.mark.parametrize("kind", [fs.SINDy, fs.WeakSINDy])

@@ -49,7 +49,7 @@ class Refinable(Fittable):
         `fit`, `partial_fit` and `reselect` go back to the regression, so refine after them.
         """
         threads, fit, solution = thread_count(self.n_jobs), self._fitted(), self._solution()
-        track = self._track(x, t, u, threads)
+        track = self._track(x, t, u, threads).bridged()
         constraints = self._problem(fit, threads).resolved_constraints()
         constraints = constraints or ResolvedConstraints.none(solution.coefficients.shape)
         coefficients, refinement = refine(

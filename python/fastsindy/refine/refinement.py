@@ -12,7 +12,7 @@ from fastsindy.refine.coordinates import Coordinates, Unknowns
 from fastsindy.refine.ladder import climb
 from fastsindy.refine.motion import Family, Share
 from fastsindy.refine.shooting import Shooting, Shot
-from fastsindy.refine.track import Track
+from fastsindy.refine.track import Track, counted_off
 from fastsindy.terms.term_set import TermSet
 from fastsindy.types import Array
 
@@ -105,10 +105,12 @@ def _shares(coefficients: Array, unknowns: Unknowns, sides: RightHandSides) -> l
 
 
 def _segments(track: Track, shot: Shot) -> tuple[tuple[int, int, int], ...]:
-    pieces = np.searchsorted(track.firsts, shot.runs.firsts, side="right") - 1
-    trajectories, rows = np.array([(piece.trajectory, piece.first_row) for piece in track.pieces])[pieces].T
-    rows = rows + shot.runs.firsts - track.firsts[pieces]
-    return tuple(zip(trajectories.tolist(), rows.tolist(), shot.runs.lengths.tolist(), strict=True))
+    """In the rows that the user gave, holes included."""
+    trajectories, firsts, lengths = np.array([(p.trajectory, p.first_row, len(p.x)) for p in track.pieces]).T
+    given_rows = np.repeat(firsts, lengths) + counted_off(lengths)
+    first, last = given_rows[shot.runs.firsts], given_rows[shot.runs.firsts + shot.runs.lengths - 1]
+    owners = np.repeat(trajectories, lengths)[shot.runs.firsts]
+    return tuple(zip(owners.tolist(), first.tolist(), (last + 1 - first).tolist(), strict=True))
 
 
 def _standard_errors(shooting: Shooting, shot: Shot, persistence: float) -> Array:

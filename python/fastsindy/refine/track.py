@@ -71,6 +71,21 @@ class Track(NamedTuple):
             lag += 1 + lag // 4
         return lag
 
+    def bridged(self) -> "Track":
+        """With the pieces of a trajectory joined across short holes. `pieces` and `clock` stay as they were.
+
+        A map cannot skip rows, and inputs are unknown in a hole.
+        """
+        if self.steps is None or self.cubics is not None:
+            return self
+        lasts = self.firsts[1:] - 1
+        holes = self.times[lasts + 1] - self.times[lasts]
+        joined = np.diff([piece.trajectory for piece in self.pieces]) == 0
+        joined &= (holes > 0) & (holes <= (self.memory() + 3) * self.steps[lasts - 1])
+        steps = self.steps.copy()
+        steps[lasts] = np.where(joined, holes, 0)
+        return self._replace(steps=steps, lengths=np.diff(lasts[~joined], prepend=-1, append=len(steps) - 1))
+
 
 def counted_off(counts: Indices) -> Indices:
     """0, 1, ... up to each count in turn."""
