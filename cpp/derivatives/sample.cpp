@@ -32,8 +32,8 @@ std::vector<Site> plan_sites(std::span<const Index> lengths) {
     const Index run = std::min(length, kRunLength);
     const Index first = std::clamp(middle - rows_before - run / 2, Index{0}, length - run);
     Index distant = 0;
-    while (kRunLength << distant <= std::min(length / 8, kLongestLag)) ++distant;
-    const bool fits_after = first + (kRunLength << distant) / 2 < length;
+    while (distant_lag(distant) <= std::min(length / 8, kLongestLag)) ++distant;
+    const bool fits_after = first + distant_lag(distant) / 2 < length;
     sites.push_back({segment, first, run, distant, fits_after ? 1 : -1});
   }
   return sites;

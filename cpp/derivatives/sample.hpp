@@ -10,6 +10,8 @@ namespace fastsindy {
 
 inline constexpr Index kRunLength = 32;
 
+constexpr Index distant_lag(std::size_t k) { return static_cast<Index>(std::size_t{kRunLength} << k); }
+
 // A run of consecutive rows of one segment, then single rows kRunLength, 2·kRunLength, 4·kRunLength... away
 // from its first.
 struct Site {
@@ -21,7 +23,7 @@ struct Site {
 
   Index size() const { return run + distant; }
   // The segment's row for entry i of [0, size()).
-  Index row(Index i) const { return i < run ? first + i : first + direction * (kRunLength << (i - run)); }
+  Index row(Index i) const { return i < run ? first + i : first + direction * distant_lag(i - run); }
 };
 
 // The rows of at most 128 sites, one site after another.

@@ -75,7 +75,7 @@ Indices shortlist(const Target& target, const Criterion& criterion, int complexi
   const Index end = subset.back() + 1;
   const Vector losses =
       ShrinkingFit::losses(target.terms.inverse.topLeftCorner(end, end), target.column.head(end));
-  std::ranges::stable_sort(subset, std::greater{}, [&](Index term) {
+  std::ranges::sort(subset, std::greater{}, [&](Index term) {
     return criterion.kept[term] ? std::numeric_limits<double>::infinity() : losses[term];
   });
   subset.resize(std::min<std::size_t>(subset.size(), kShortlist + criterion.kept.count()));

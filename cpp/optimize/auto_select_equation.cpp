@@ -12,7 +12,7 @@ namespace {
 // term has to explain about 2% of what is left.
 constexpr double kMostEvidence = 1000;
 constexpr double kLeastEvidence = 50;
-constexpr double kRounding = 3e-7;          // a residual this small, as a share of the target, counts as none
+constexpr double kRounding = 1e-6;          // a residual this small, as a share of the target, counts as none
 constexpr double kLargestMisfit = 2.5e-5;   // of the squared residual, that is put down to smooth errors
 constexpr Index kMostDenoisedTerms = 1000;  // denoising takes cubic time
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <optional>
 #include <set>
 
 #include "optimize/auto_select_elimination.hpp"
@@ -91,7 +90,7 @@ Indices Criterion::smallest() const {
 
 SubsetFit search(const Target& target, const Criterion& criterion, Execution& execution) {
   std::set<Indices> seen;
-  std::optional<SubsetFit> best;
+  SubsetFit best(target, criterion.smallest());
   const auto descend_from = [&](const Indices& start) {
     if (seen.contains(start)) return;
     SubsetFit fit(target, start);
@@ -99,13 +98,13 @@ SubsetFit search(const Target& target, const Criterion& criterion, Execution& ex
       execution.checkpoint();
       improve(fit, BestMoves(target, fit, criterion).best(), target, criterion);
     }
-    if (!best || criterion.cost(fit) < criterion.cost(*best)) best = std::move(fit);
+    if (criterion.cost(fit) < criterion.cost(best)) best = std::move(fit);
   };
   descend_from(criterion.smallest());
   for (const int level : std::set(criterion.complexity.begin(), criterion.complexity.end())) {
     descend_from(eliminate(target, criterion, level));
   }
-  return std::move(best).value();
+  return best;
 }
 
 std::vector<SubsetFit> path_through(const SubsetFit& chosen, const Target& target, const Criterion& criterion,

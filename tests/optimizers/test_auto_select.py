@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.integrate import odeint
 
 import fastsindy as fs
 from systems import assert_same_model, lorenz, lorenz_coefficients, lorenz_field, monomials, noisy
@@ -63,6 +64,13 @@ def test_clean_data_is_proven_on_the_fast_factor(given_derivatives):
     model = fs.SINDy(fs.PolynomialLibrary(5)).fit(x, 0.002, lorenz_field(x) if given_derivatives else None)
     assert not model._fit.factor.is_exact
     assert_same_model(model.coefficients(), lorenz_coefficients(5))
+
+
+def test_data_from_an_ordinary_integrator_is_proven_too():
+    x = odeint(lambda z, _: lorenz_field(z), [-8, 8, 27], 0.002 * np.arange(30_000))
+    model = fs.SINDy(fs.PolynomialLibrary(5)).fit(x, 0.002)
+    assert not model._fit.factor.is_exact
+    assert_same_model(model.coefficients(), lorenz_coefficients(5), 1e-5)
 
 
 @pytest.mark.parametrize("size", [1e-9, 1e-8, 3e-8, 1e-7, 1e-6, 1e-5, 1e-2])

@@ -19,6 +19,7 @@ _ACCURATE_WINDOW = 8  # the half-width from which quadrature is as good as exact
 _WIDEST_WINDOW = 1 << 15
 _NOISE_FOR_FULL_WIDTH = {1: 2e-4, 2: 1e-3}  # by order: friction that switches shows only in narrow windows
 _SLIGHT_NOISE = 1e-5  # too little to bias a fit, so not worth a second pass to measure
+_UNRESOLVED_RESIDUAL = 2e-6
 _ALL_ERROR = 100.0  # as a share of the target: so much that no term pays
 _ROUGH_INPUT = 0.25  # an input that seems to hold this much noise is taken to be a random excitation
 
@@ -130,9 +131,15 @@ def _quality(probe: Probe, stencil: Stencil | None, *, smooths: bool = False) ->
     """Of targets about as accurate as `stencil`. Smoothing leaves a bias, even where noise hides its size."""
     if probe.smooth_targets:
         return TargetQuality((), probe.smooth_targets)
-    errors = probe.truncation_of(stencil) if stencil else [0.0] * len(probe.white)
+    errors = [0.0] * len(probe.white)
+    if stencil:
+        # A residual this small is lost in the rounding of moments, so the probe has to vouch for it.
+        least = min(*probe.error, _UNRESOLVED_RESIDUAL)
+        errors = [max(error, least) for error in probe.truncation_of(stencil)]
     # Differences of white noise correlate with the noise itself, which would pass for a law of motion.
     truncation = tuple(
         _ALL_ERROR if white else error for white, error in zip(probe.white, errors, strict=True)
     )
-    return TargetQuality(truncation, tuple(smooths or smooth for smooth in probe.smooth))
+    # Data this clean is simulated, and an integrator's error is smooth even where its kinks look like noise.
+    biased = smooths or min(probe.error) < GOOD_DIFFERENCES
+    return TargetQuality(truncation, tuple(biased or smooth for smooth in probe.smooth))
