@@ -138,12 +138,12 @@ def test_friction_that_ends_in_sticking(friction):
 
 
 def test_a_chaotic_map_with_an_input():
-    u = np.random.default_rng(1).uniform(-1, 1, 1000)
+    u = np.random.default_rng(1).uniform(-1, 1, 4000)
     x = noisy(
         model_of({"x": {"x": 3.7, "x**2": -3.7, "u": 0.01}}, ["u"], kind="DiscreteSINDy").simulate(
-            0.4, 1000, u
+            0.4, 4000, u
         ),
-        0.05,
+        0.1,
     )
     model = fs.DiscreteSINDy(fs.TermLibrary("x0", "x0**2", "u0"), fs.STLSQ(0)).fit(x, u=u)
     before = np.abs(model.coefficients() - [3.7, -3.7, 0.01]).max()
