@@ -72,3 +72,9 @@ def model_of(equations, inputs=(), order=1, kind="SINDy", **settings):
 def noisy(x, level, seed=0):
     """x plus white noise that is this share of each column's spread."""
     return x + level * x.std(axis=0) * np.random.default_rng(seed).normal(size=x.shape)
+
+
+def changed(array, index, value):
+    array = array.copy()
+    array[index] = value
+    return array

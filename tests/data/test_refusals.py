@@ -5,16 +5,10 @@ import pandas as pd
 import pytest
 
 import fastsindy as fs
-from systems import lorenz, oscillator
+from systems import changed, lorenz, oscillator
 
 T = np.arange(1000) * 0.01
 X = oscillator(T)
-
-
-def changed(array, index, value):
-    array = array.copy()
-    array[index] = value
-    return array
 
 
 CASES = [

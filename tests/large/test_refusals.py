@@ -4,17 +4,11 @@ import numpy as np
 import pytest
 
 import fastsindy as fs
-from systems import oscillator
+from systems import changed, oscillator
 
 T = np.arange(2000) * 0.005
 X = oscillator(T)
 NOISY = X + 0.01 * np.random.default_rng(0).normal(size=X.shape)
-
-
-def changed(array, index, value):
-    array = array.copy()
-    array[index] = value
-    return array
 
 
 CASES = [
