@@ -9,11 +9,11 @@ constexpr Index kHighestDifference = 12;
 
 // The runs of all the sites, interleaved: entry i·sites + s is row i of site s. Each step below is then one
 // long vector operation.
-class Runs {
+class InterleavedRuns {
  public:
   using Values = Eigen::ArrayXd;
 
-  explicit Runs(const std::vector<Site>& sites) : sites_(sites), count_(std::ssize(sites)) {}
+  explicit InterleavedRuns(const std::vector<Site>& sites) : sites_(sites), count_(std::ssize(sites)) {}
 
   // A short run is continued in steps of `slope`.
   template <class Column>
@@ -52,7 +52,7 @@ class Runs {
 // The weights of the divided differences on an uneven grid, an order at a time.
 class UnevenGrid {
  public:
-  UnevenGrid(const Sample& sample, const Runs& runs) : runs_(runs) {
+  UnevenGrid(const Sample& sample, const InterleavedRuns& runs) : runs_(runs) {
     Vector times = sample.times;
     Index row = 0;
     for (const Site& site : sample.sites) {
@@ -61,14 +61,14 @@ class UnevenGrid {
       row += site.size();
     }
     times_ = runs.interleave(times, 1);
-    weights_.emplace_back(Runs::Values::Ones(times_.size()));
+    weights_.emplace_back(InterleavedRuns::Values::Ones(times_.size()));
   }
 
   // Moves on to order k, whose differences are divided by `spans` and have the noise gains `gains`.
   void advance(Index k) {
     spans = runs_.later(times_, k, k) - runs_.starts(times_, k);
     gains.setZero(spans.size());
-    weights_.emplace_back(Runs::Values::Zero(times_.size()));
+    weights_.emplace_back(InterleavedRuns::Values::Zero(times_.size()));
     for (Index i = k; i >= 0; --i) {
       auto weight = runs_.starts(weights_[i], k);
       if (i > 0) weight -= runs_.later(weights_[i - 1], k, 1);
@@ -77,13 +77,13 @@ class UnevenGrid {
     }
   }
 
-  Runs::Values spans;
-  Runs::Values gains;
+  InterleavedRuns::Values spans;
+  InterleavedRuns::Values gains;
 
  private:
-  const Runs& runs_;
-  Runs::Values times_;                 // in each site's mean steps
-  std::vector<Runs::Values> weights_;  // of each of a difference's samples
+  const InterleavedRuns& runs_;
+  InterleavedRuns::Values times_;                 // in each site's mean steps
+  std::vector<InterleavedRuns::Values> weights_;  // of each of a difference's samples
 };
 
 }  // namespace
@@ -95,15 +95,15 @@ double difference_gain(Index k) {
 }
 
 Matrix difference_levels(const Sample& sample) {
-  const Runs runs(sample.sites);
-  const Runs::Values present = runs.presence();
-  std::vector<Runs::Values> differences;
+  const InterleavedRuns runs(sample.sites);
+  const InterleavedRuns::Values present = runs.presence();
+  std::vector<InterleavedRuns::Values> differences;
   for (const auto& column : sample.values.colwise()) differences.push_back(runs.interleave(column));
   std::optional<UnevenGrid> grid;
   if (!sample.even) grid.emplace(sample, runs);
 
   Matrix levels = Matrix::Ones(kHighestDifference + 1, sample.values.cols());
-  Runs::Values next(present.size());
+  InterleavedRuns::Values next(present.size());
   Index k = 1;
   for (; k <= kHighestDifference; ++k) {
     const auto counted = runs.later(present, k, k);
