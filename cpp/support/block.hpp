@@ -20,7 +20,7 @@ class Block {
   // An odd number of cache lines, so that neighbouring columns fall into different cache sets.
   static Index padded(Index rows) {
     constexpr Index kLine = 8;
-    return ((ceil_div(rows, kLine) + 1) | 1) * kLine;
+    return (round_up(ceil_div(rows, kLine), 2) + 1) * kLine;
   }
 
   Matrix values_;

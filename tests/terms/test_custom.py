@@ -88,7 +88,7 @@ def test_an_untraced_function_fits():
     library = fs.PolynomialLibrary(1) + fs.CustomLibrary([np.floor])
     model = fs.SINDy(library, fs.STLSQ(0.1)).fit(x, x_dot=x_dot)
     np.testing.assert_allclose(pickle.loads(pickle.dumps(model)).predict(x), x_dot, atol=1e-9)
-    with pytest.raises(ValueError, match="'floor' could not be traced .* cannot be exported"):
+    with pytest.raises(ValueError, match=r"'floor' could not be traced .* cannot be exported"):
         model.to_sympy()
 
 

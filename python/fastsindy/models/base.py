@@ -4,6 +4,7 @@ import os
 from typing import Any
 
 from fastsindy.models.describing import Describable
+from fastsindy.models.fitting import Fittable
 from fastsindy.models.saving import save
 from fastsindy.models.trajectories import Refinable
 from fastsindy.optimizers.auto_select import Candidate, selection_path
@@ -15,7 +16,7 @@ from fastsindy.threads import thread_count
 from fastsindy.types import Array
 
 
-class Model(Describable, Refinable):
+class Model(Fittable, Describable, Refinable):
     """The methods that every model has."""
 
     def coefficients(self) -> Array:
@@ -52,7 +53,7 @@ class Model(Describable, Refinable):
         times, and matters only if a term names time.
         """
         return predict(
-            self._native(), x, u, t, allow_nan=self.nan_policy == "omit", threads=thread_count(self.n_jobs)
+            self._native(), x, u, t, allow_nan=self._omits_nan(), threads=thread_count(self.n_jobs)
         )
 
     def to_sympy(self) -> list[Any]:

@@ -3,7 +3,7 @@
 import math
 
 from fastsindy.models.fit import Fit
-from fastsindy.models.fitting import Fittable
+from fastsindy.models.kind import Kind
 from fastsindy.optimizers.problem import Problem
 from fastsindy.optimizers.trust import standard_errors
 from fastsindy.report.assessment import POOR_FIT, assess, fit_of_equations
@@ -12,7 +12,7 @@ from fastsindy.terms.formatting import format_equation
 from fastsindy.types import Array
 
 
-class Describable(Fittable):
+class Describable(Kind):
     def equations(self, precision: int = 4) -> list[str]:
         """The right-hand side of each state's equation, to `precision` significant digits."""
         terms, coefficients = self._dynamics()

@@ -10,7 +10,7 @@ import numpy as np
 from fastsindy.derivatives.base import Stencil
 from fastsindy.formulations.base import Formulation, TargetQuality
 from fastsindy.models.fit import Fit, Tally, Variables
-from fastsindy.models.fitting import Fittable
+from fastsindy.models.kind import Kind
 from fastsindy.optimizers.problem import Solution
 from fastsindy.parameters import Configurable
 from fastsindy.reduce.factor import Factor
@@ -30,7 +30,7 @@ def _codec() -> Codec:
     return Codec(itertools.chain(_RECORDS, own_subclasses(Configurable), own_subclasses(Formulation)))
 
 
-def save(model: Fittable, path: str | os.PathLike[str]) -> None:
+def save(model: Kind, path: str | os.PathLike[str]) -> None:
     codec, fit = _codec(), model._fitted()
     try:
         codec.encode(model.feature_library)
@@ -51,7 +51,7 @@ def load(path: str | os.PathLike[str]) -> "Model":
     return cast("Model", model)
 
 
-def _require_consistent(model: Fittable, fit: Fit) -> None:
+def _require_consistent(model: Kind, fit: Fit) -> None:
     terms, states = len(model._columns(fit.terms, fit.variables)), len(fit.variables.states)
     if fit.variables.names != fit.terms.variables or not isinstance(fit.formulation, Formulation):
         raise ValueError("the terms do not go with the variables")

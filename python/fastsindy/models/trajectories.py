@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from fastsindy.constraints.resolved import ResolvedConstraints
 from fastsindy.data.cutting import cut_at_gaps, cut_out_non_finite
-from fastsindy.models.fitting import Fittable
+from fastsindy.models.kind import Kind
 from fastsindy.models.naming import require_same_variables
-from fastsindy.parameters import one_of
 from fastsindy.refine.refinement import Refinement, refine
 from fastsindy.refine.track import Track, lay_track
 from fastsindy.refine.validation import Validation, validate
@@ -21,7 +20,7 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 
-class Refinable(Fittable):
+class Refinable(Kind):
     _is_map = False
 
     def validate(
@@ -81,7 +80,7 @@ class Refinable(Fittable):
         recording = self._read(x, fit.step if t is None else t, None, u, None, None, fit, threads).in_memory()
         require_same_variables(recording, fit.variables)
         pieces = recording.segments
-        if one_of(self.nan_policy, "nan_policy", ("raise", "omit")) == "omit":
+        if self._omits_nan():
             pieces = cut_out_non_finite(pieces, threads)
         else:
             recording.require_finite()

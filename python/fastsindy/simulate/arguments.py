@@ -16,7 +16,7 @@ def _expected(names: Sequence[str]) -> str:
 
 
 def read_point(value: Any, name: str, names: Sequence[str]) -> Floats:
-    """One value for each of `names`. A series or a one-row data frame that has just those labels is put in order."""
+    """One value for each of `names`. A series or one-row data frame of those labels is put in order."""
     if type(value) is not np.ndarray:
         labels = column_names(value) if hasattr(value, "columns") else getattr(value, "keys", tuple)()
         if labels is not None and len(labels) == len(names) and set(labels) == set(names):
