@@ -74,15 +74,15 @@ void reflect_range(const Panel& panel, int from, double* const* block, Index fir
 
 }  // namespace
 
-Triangle::Triangle(Index terms, Index targets)
+Householder::Householder(Index terms, Index targets)
     : r_(decltype(r_)::Zero(terms, terms + targets)), squared_residual_(Vector::Zero(targets)) {}
 
-Index Triangle::block_rows(Index columns) {
+Index Householder::block_rows(Index columns) {
   constexpr Index kCachedValues = Index{64} * 1024;
   return std::clamp<Index>(kCachedValues / columns / 32 * 32, 128, 512);
 }
 
-void Triangle::fold(std::span<double* const> columns, Index rows, Index zero_columns) {
+void Householder::fold(std::span<double* const> columns, Index rows, Index zero_columns) {
   double* const* block = columns.data();
   const Index terms = r_.rows();
   const Index width = r_.cols();
@@ -116,6 +116,6 @@ void Triangle::fold(std::span<double* const> columns, Index rows, Index zero_col
   }
 }
 
-Factor Triangle::factor() const { return {r_, squared_residual_.cwiseSqrt(), Vector::Zero(r_.cols())}; }
+Factor Householder::factor() const { return {r_, squared_residual_.cwiseSqrt(), Vector::Zero(r_.cols())}; }
 
 }  // namespace fastsindy

@@ -9,9 +9,9 @@ namespace fastsindy {
 
 // The factor of all the rows folded so far. Squares are taken as they come, so each column's norm must be 0
 // or lie between kSmallestNorm and kLargestNorm.
-class Triangle {
+class Householder {
  public:
-  Triangle(Index terms, Index targets);
+  Householder(Index terms, Index targets);
 
   // The rows that a block should have at this width.
   static Index block_rows(Index columns);

@@ -12,9 +12,9 @@ namespace fastsindy {
 namespace {
 
 // Folds in the rows of a matrix, with its columns scaled.
-void fold_matrix(Triangle& triangle, const MatrixView& rows, const Vector& scales, bool triangular,
+void fold_matrix(Householder& householder, const MatrixView& rows, const Vector& scales, bool triangular,
                  Execution& execution) {
-  const Index capacity = std::min(Triangle::block_rows(rows.cols()), round_up(rows.rows(), kLanes));
+  const Index capacity = std::min(Householder::block_rows(rows.cols()), round_up(rows.rows(), kLanes));
   Block block(capacity, rows.cols());
   std::vector<double*> columns(rows.cols());
   for (Index first = 0; first < rows.rows(); first += capacity) {
@@ -26,7 +26,7 @@ void fold_matrix(Triangle& triangle, const MatrixView& rows, const Vector& scale
       Vector::Map(columns[j], count) = rows.col(j).segment(first, count) * scales[j];
       std::fill(columns[j] + count, columns[j] + padded, 0.0);
     }
-    triangle.fold(columns, padded, triangular ? first : 0);
+    householder.fold(columns, padded, triangular ? first : 0);
   }
 }
 
@@ -64,18 +64,18 @@ Factor merge(std::span<const Factor> factors, const Vector& weights, Execution& 
   }
 
   const Vector scales = unit_scales(peaks);
-  Triangle triangle(terms, targets);
+  Householder householder(terms, targets);
   Vector squared_residual = Vector::Zero(targets);
   Vector squared_error = Vector::Zero(terms + targets);  // errors add like this by Cauchy–Schwarz
   for (Index i = 0; i < weights.size(); ++i) {
     if (weights[i] == 0) continue;
     const Vector weighted = std::sqrt(weights[i]) * scales;
-    fold_matrix(triangle, factors[i].r, weighted, true, execution);
+    fold_matrix(householder, factors[i].r, weighted, true, execution);
     squared_residual += factors[i].residual.cwiseProduct(weighted.tail(targets)).cwiseAbs2();
     squared_error += factors[i].error.cwiseProduct(weighted).cwiseAbs2();
   }
   execution.checkpoint();
-  Factor merged = triangle.factor();
+  Factor merged = householder.factor();
   execution.checkpoint();
   merged.residual = (merged.residual.cwiseAbs2() + squared_residual).cwiseSqrt();
   merged.error = squared_error.cwiseSqrt();
@@ -87,9 +87,9 @@ Factor factorize(const MatrixView& rows, Index terms, Execution& execution) {
   if (rows.rows() == 0 || terms < 1 || terms > rows.cols())
     throw std::invalid_argument("expected rows and terms");
   const Vector scales = unit_scales(column_peaks(rows));
-  Triangle triangle(terms, rows.cols() - terms);
-  fold_matrix(triangle, rows, scales, false, execution);
-  Factor factor = triangle.factor();
+  Householder householder(terms, rows.cols() - terms);
+  fold_matrix(householder, rows, scales, false, execution);
+  Factor factor = householder.factor();
   unscale(factor, scales);
   return factor;
 }

@@ -45,7 +45,8 @@ void for_each_block(const Rows& rows, Index share, Index shares, Index block_row
   }
 }
 
-// Several shares a thread even out cores of unequal speed, where a share's own triangle or sums cost little.
+// Several shares a thread even out cores of unequal speed, where a share's own householder or sums cost
+// little.
 Index share_count(const Rows& rows, double operations, const Execution& execution) {
   const Index threads =
       std::min<Index>(execution.threads_for(operations), 1 + rows.count() / (2 * rows.terms()));
@@ -65,7 +66,7 @@ bool in_range(double norm) { return norm >= kSmallestNorm && norm <= kLargestNor
 // The largest magnitude in each column. Throws at the first entry that is not finite.
 Vector survey(const Rows& rows, Execution& execution) {
   Vector peaks = Vector::Zero(rows.terms() + rows.targets());
-  for_each_block(rows, 0, 1, Triangle::block_rows(peaks.size()), execution, [&](const ReadBlock& block) {
+  for_each_block(rows, 0, 1, Householder::block_rows(peaks.size()), execution, [&](const ReadBlock& block) {
     const auto& [columns, first, count, lookahead] = block;
     Index bad_row = count;
     Index bad_column = 0;
@@ -91,14 +92,14 @@ std::vector<Factor> reflect_shares(const Rows& rows, Index shares, double operat
                                    Execution& execution) {
   std::vector<Factor> factors(shares);
   execution.parallel_for(shares, operations, [&](Index share) {
-    Triangle triangle(rows.terms(), rows.targets());
-    for_each_block(rows, share, shares, Triangle::block_rows(rows.terms() + rows.targets()), execution,
+    Householder householder(rows.terms(), rows.targets());
+    for_each_block(rows, share, shares, Householder::block_rows(rows.terms() + rows.targets()), execution,
                    [&](const ReadBlock& block) {
                      for (Index j = 0; j < scales.size(); ++j)
                        Vector::Map(block.columns[j], block.rows) *= scales[j];
-                     triangle.fold(block.columns, block.rows);
+                     householder.fold(block.columns, block.rows);
                    });
-    factors[share] = triangle.factor();
+    factors[share] = householder.factor();
   });
   return factors;
 }

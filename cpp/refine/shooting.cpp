@@ -17,7 +17,7 @@ constexpr double kNotReached = std::numeric_limits<double>::quiet_NaN();
 // The factor of rows that come one at a time, each with its target last.
 class RowFolder {
  public:
-  explicit RowFolder(Index terms) : triangle_(terms, 1), block_(kRows, terms + 1) {
+  explicit RowFolder(Index terms) : householder_(terms, 1), block_(kRows, terms + 1) {
     for (Index j = 0; j <= terms; ++j) columns_.push_back(block_.column(j));
   }
 
@@ -41,7 +41,7 @@ class RowFolder {
 
   Factor factor() {
     if (rows_ > 0) fold();
-    return triangle_.factor();
+    return householder_.factor();
   }
 
  private:
@@ -50,11 +50,11 @@ class RowFolder {
   void fold() {
     const Index padded = round_up(rows_, kLanes);
     for (double* column : columns_) std::fill(column + rows_, column + padded, 0.0);
-    triangle_.fold(columns_, padded);
+    householder_.fold(columns_, padded);
     rows_ = 0;
   }
 
-  Triangle triangle_;
+  Householder householder_;
   Block block_;
   std::vector<double*> columns_;
   Index rows_ = 0;
