@@ -129,13 +129,13 @@ void register_simulate(py::module_& module) {
                                         {start, duration, longest_step, rtol, atol})};
            }),
            py::keep_alive<1, 2>(), py::keep_alive<1, 3>())
-      .def_property_readonly("stalled", [](SolverFlow& self) { return self.flow.progress().stalled(); })
+      .def_property_readonly("stalled", [](SolverFlow& self) { return self.flow.watchdog().stalled(); })
       .def_property_readonly("wants_restart",
-                             [](SolverFlow& self) { return self.flow.progress().wants_restart(); })
+                             [](SolverFlow& self) { return self.flow.watchdog().wants_restart(); })
       .def_property_readonly("left_domain", [](const SolverFlow& self) { return self.flow.left_domain(); })
       .def("derivative_from", [](const py::object& owner, double origin) {
         auto* self = owner.cast<SolverFlow*>();
-        self->flow.progress().restart();
+        self->flow.watchdog().restart();
         // A closure, because finding `self` again would take as long as the derivative itself.
         return py::cpp_function([owner, origin, self](py::handle state, double time) {
           return self->derivative(state, origin + time);

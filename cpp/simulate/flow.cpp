@@ -38,8 +38,8 @@ Switch solve_switch(const Rate& rate, double position) {
   Point low{-1, rate(-1)};
   Point high{1, rate(1)};
   const double range = low.rate - high.rate;
-  if (range == 0)
-    return {position};  // it acts through another state, as a relay does: a ramp lets that settle
+  // A switch that acts through another state, as a relay does, gets a ramp, which lets that state settle.
+  if (range == 0) return {position};
   if (!(range > 0)) return {side_of(position)};
   if (low.rate <= 0 || high.rate >= 0) return {low.rate <= 0 ? -1.0 : 1.0, true};
   constexpr int kMostGuesses = 100;
@@ -62,7 +62,7 @@ Flow::Flow(const VectorField& field, const VectorField* surfaces, Index input_co
       settings_(settings),
       field_(field),
       variables_(states_ + input_count + 1),
-      progress_(settings.duration, states_) {
+      watchdog_(settings.duration, states_) {
   const Index switches = field.variables() - variables_.size();
   const Index described =
       surfaces != nullptr && surfaces->variables() == variables_.size() ? surfaces->equations() : 0;
@@ -77,11 +77,11 @@ Flow::Flow(const VectorField& field, const VectorField* surfaces, Index input_co
 void Flow::derivative(double time, const double* state, double* out) {
   const double largest = largest_of(state, states_);
   const bool ordinary = largest <= kLargestValue;
-  progress_.record(
-      time, calls_since_refusal_++ > states_ + 2 ? largest : 0);  // a refusal throws the next states far
-  if (progress_.stalled()) {
+  // A refusal throws the next states far out.
+  watchdog_.record(time, calls_since_refusal_++ > states_ + 2 ? largest : 0);
+  if (watchdog_.stalled()) {
     if (++calls_since_stalled_ > 1000 * (states_ + 1)) throw std::overflow_error("the solver does not stop");
-  } else if (ordinary && !progress_.wants_restart()) {
+  } else if (ordinary && !watchdog_.wants_restart()) {
     if (evaluate(time, state, out)) return;
     // A state that decays to 0, such as the level of a draining tank, may undershoot by the tolerance.
     const Eigen::Map<const Eigen::ArrayXd> tried(state, states_);

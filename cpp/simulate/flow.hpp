@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "simulate/inputs.hpp"
-#include "simulate/progress.hpp"
 #include "simulate/vector_field.hpp"
+#include "simulate/watchdog.hpp"
 
 namespace fastsindy {
 
@@ -32,7 +32,7 @@ class Flow {
   // The length of the solver's state. With switches it has one more entry, which integrates their reserve:
   // a stuck state shows no motion, so nothing else would keep a step from jumping over the moment of slip.
   Index size() const { return states_ + (surfaces_ ? 1 : 0); }
-  Progress& progress() { return progress_; }
+  Watchdog& watchdog() { return watchdog_; }
   // Whether a state that the solver tried had no finite derivative.
   bool left_domain() const { return left_domain_; }
 
@@ -63,7 +63,7 @@ class Flow {
   Vector grips_;      // the wider band of a surface once met, so that the state never chatters at an edge
   std::vector<Index> near_;  // the switches within tolerance of their surfaces
   double holding_ = 0;       // how far the switches that hold are from slipping
-  Progress progress_;
+  Watchdog watchdog_;
   double refusal_ = kLeastRefusal;
   Index calls_since_refusal_ = 0;
   Index calls_since_stalled_ = 0;

@@ -1,6 +1,6 @@
 #include "simulate/symplectic.hpp"
 
-#include "simulate/progress.hpp"
+#include "simulate/watchdog.hpp"
 
 namespace fastsindy {
 namespace {
@@ -53,9 +53,9 @@ Arrival follow_flow(GaussStepper& stepper, const VectorView& times, double longe
   const double duration = times[times.size() - 1];
   const double spacing = duration / static_cast<double>(times.size() - 1);
   StepGrid grid(duration, spacing / std::max(std::ceil(spacing / longest_step - 1e-6), 1.0));
-  Progress progress(duration, states);
+  Watchdog watchdog(duration, states);
   Index row = 1;
-  for (Index attempts = 0; row < times.size() && !progress.stalled(); ++attempts) {
+  for (Index attempts = 0; row < times.size() && !watchdog.stalled(); ++attempts) {
     if (attempts % kStepsPerCheckpoint == 0) execution.checkpoint();
     const double miss = times[row] - grid.time(1);
     const bool aside = miss < -kSameTime * times[row];
@@ -68,7 +68,7 @@ Arrival follow_flow(GaussStepper& stepper, const VectorView& times, double longe
     if (aside) continue;
     stepper.accept();
     grid.advance(error);
-    progress.record(grid.time(), stepper.state().abs().maxCoeff());
+    watchdog.record(grid.time(), stepper.state().abs().maxCoeff());
   }
   return {row, grid.time()};
 }

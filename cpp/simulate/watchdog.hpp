@@ -8,9 +8,9 @@
 
 namespace fastsindy {
 
-class Progress {
+class Watchdog {
  public:
-  Progress(double duration, Index states)
+  Watchdog(double duration, Index states)
       : duration_(duration),
         least_window_(500 + 10 * states),
         window_(least_window_),
