@@ -7,7 +7,7 @@
 #include <cmath>
 #include <limits>
 
-#include "optimize/elimination.hpp"
+#include "optimize/equalities.hpp"
 
 namespace fastsindy {
 namespace {
@@ -38,7 +38,7 @@ class ActiveSet {
   }
 
  private:
-  Elimination equalities() const { return eliminate(limits_.weights, limits_.totals, pinned_); }
+  SolvedEqualities equalities() const { return solve_equalities(limits_.weights, limits_.totals, pinned_); }
 
   Index most_violated() const {
     if (values_.size() == 0) return -1;
@@ -51,7 +51,7 @@ class ActiveSet {
   Vector fit() {
     execution_.checkpoint();
     const Matrix& r = problem_.triangle->r;
-    const Elimination solved = equalities();
+    const SolvedEqualities solved = equalities();
     Indices free;
     Matrix columns(r.rows(), r.cols() + 1);  // how the prediction moves with each variable, pivots following
     columns.leftCols(r.cols()) = r;
@@ -87,7 +87,7 @@ class ActiveSet {
   }
 
   // Sets the pivots from the other values. One that is past a bound only by rounding is put on it.
-  void follow_pivots(const Elimination& solved) {
+  void follow_pivots(const SolvedEqualities& solved) {
     for (Index row = 0; row < solved.totals.size(); ++row) {
       const Index pivot = solved.pivots[row];
       const auto terms = solved.weights.row(row).transpose().cwiseProduct(values_);
@@ -121,7 +121,7 @@ class ActiveSet {
   // If the pins and the equalities leave the variable no freedom: how their multipliers change as its own
   // grows.
   std::optional<Vector> rates_if_determined(Index variable, double side) const {
-    const Elimination solved = equalities();
+    const SolvedEqualities solved = equalities();
     const Index row = std::ranges::find(solved.pivots, variable) - solved.pivots.begin();
     if (row == solved.totals.size()) return std::nullopt;
     for (Index j = 0; j < values_.size(); ++j) {
@@ -178,7 +178,7 @@ bool Limits::can_be_met(Execution& execution) const {
 }
 
 Indices Limits::held_at_zero() const {
-  const Elimination solved = eliminate(weights, totals, std::vector<bool>(low.size()));
+  const SolvedEqualities solved = solve_equalities(weights, totals, std::vector<bool>(low.size()));
   Indices held;
   for (Index row = 0; row < solved.totals.size(); ++row) {
     if (solved.totals[row] == 0 && solved.weights.row(row).isZero(0)) held.push_back(solved.pivots[row]);

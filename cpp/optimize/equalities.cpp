@@ -1,4 +1,4 @@
-#include "optimize/elimination.hpp"
+#include "optimize/equalities.hpp"
 
 #include <cmath>
 
@@ -21,13 +21,14 @@ Index largest_free_weight(const Matrix& rows, Index row, const std::vector<bool>
 
 }  // namespace
 
-Elimination eliminate(const Matrix& weights, const Vector& totals, const std::vector<bool>& pinned) {
+SolvedEqualities solve_equalities(const Matrix& weights, const Vector& totals,
+                                  const std::vector<bool>& pinned) {
   const Index size = weights.cols();
   Matrix rows(weights.rows(), size + 1);
   rows.leftCols(size) = weights;
   rows.col(size) = totals;
   Matrix magnitudes = rows.cwiseAbs();  // of all that was summed into each entry
-  Elimination result;
+  SolvedEqualities result;
   Indices solved;
   for (Index row = 0; row < rows.rows(); ++row) {
     const Index pivot = largest_free_weight(rows, row, pinned);
