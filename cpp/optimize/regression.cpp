@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <string>
 
 namespace fastsindy {
 namespace {
@@ -54,7 +55,8 @@ void Regression::stack() {
   }
   if (size > kMostCoupledVariables) {
     throw std::invalid_argument("Linear constraints couple equations with " + std::to_string(size) +
-                                " free terms in all, and the limit is 5000: narrow them down with Only");
+                                " free terms in all, and the limit is " +
+                                std::to_string(kMostCoupledVariables) + ": narrow them down with Only");
   }
   Matrix r = Matrix::Zero(size, size);
   Vector error(size);
@@ -96,8 +98,8 @@ void Regression::gather_limits() {
     const Vector fixed =
         is_free.select(0, constraints.low.array() * constraints.weights.row(rows[i]).transpose().array());
     limits.totals[i] -= fixed.sum();
-    if (std::abs(limits.totals[i]) <= 1e-15 * fixed.lpNorm<1>())
-      limits.totals[i] = 0;  // as 0.3 − 0.1 − 0.2 is
+    // A total such as 0.3 − 0.1 − 0.2 is meant to be 0.
+    if (std::abs(limits.totals[i]) <= 1e-15 * fixed.lpNorm<1>()) limits.totals[i] = 0;
   }
   for (Index j = 0; j < size; ++j) {
     const Index at = coefficient_of(variables[j], *source_);

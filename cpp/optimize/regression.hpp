@@ -21,8 +21,7 @@ namespace fastsindy {
 
 inline constexpr const char* kUnmetByDependence =
     "the constraints need a coefficient other than 0 for a term that, on this data, is a combination of "
-    "other "
-    "terms that they name: remove one of those terms, or Fix it";
+    "other terms that they name: remove one of those terms, or Fix it";
 
 // The best values on a support, within the constraints.
 struct Fit {

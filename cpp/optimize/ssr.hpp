@@ -9,8 +9,8 @@
 namespace fastsindy {
 
 struct SsrSettings {
-  bool
-      by_residual;  // whether the term to drop is the one missed least, or the one with the least coefficient
+  // Whether the term to drop is the one missed least, or the one with the least coefficient.
+  bool by_residual;
   // Takes the model with the least squared residual + penalty · terms instead. Needs an exact factor.
   std::optional<double> penalty;
   Ridge ridge;
