@@ -13,6 +13,9 @@ namespace fastsindy::bindings {
 
 namespace py = pybind11;
 
+// A row-major float64 array, converted from anything else.
+using DenseValues = py::array_t<double, py::array::c_style | py::array::forcecast>;
+
 void register_terms(py::module_& module);
 void register_scans(py::module_& module);
 void register_rows(py::module_& module);

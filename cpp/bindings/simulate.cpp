@@ -8,24 +8,22 @@
 namespace fastsindy::bindings {
 namespace {
 
-using PointValues = py::array_t<double, py::array::c_style | py::array::forcecast>;
-
 py::tuple predict_field(const VectorField& field, const py::tuple& arrays, int threads) {
   std::vector<Table> tables;
   for (const py::handle array : arrays) tables.push_back(table_of(array));
-  PointValues out({tables.at(0).rows, field.equations()});
+  DenseValues out({tables.at(0).rows, field.equations()});
   double* values = out.mutable_data();
   const Index fault =
       run_released(threads, [&](Execution& execution) { return field.predict(tables, values, execution); });
   return py::make_tuple(out, fault);
 }
 
-PointValues field_at(const VectorField& field, const PointValues& leading, double last) {
+DenseValues field_at(const VectorField& field, const DenseValues& leading, double last) {
   if (leading.size() != field.variables() - 1) throw py::value_error("expected a value for each variable");
   FieldPoint point(field);
   point.set(0, leading.data(), leading.size());
   point.set(leading.size(), last);
-  PointValues out(field.equations());
+  DenseValues out(field.equations());
   point.evaluate(out.mutable_data());
   return out;
 }
@@ -58,7 +56,7 @@ Inputs inputs_of(const py::object& source, Index count) {
           if (py::isinstance<py::float_>(returned)) {
             last.setConstant(returned.cast<double>());
           } else {
-            const PointValues array = returned;
+            const DenseValues array = returned;
             if (array.size() != count) throw py::value_error("expected a value for each input");
             std::copy_n(array.data(), count, last.data());
           }
@@ -95,14 +93,14 @@ py::tuple follow_symplectic(const VectorField& field, const GaussArrays& rule, c
 // A Flow as SciPy's odeint calls it: with the GIL held, and copying the result before the next call.
 struct SolverFlow {
   Flow flow;
-  PointValues result = PointValues(flow.size());
+  DenseValues result = DenseValues(flow.size());
   unsigned calls = 0;
 
   py::object derivative(py::handle state, double time) {
     if (++calls % 64 == 0 && PyErr_CheckSignals() != 0) throw py::error_already_set();
     if (calls % 16384 == 0) const py::gil_scoped_release let_other_threads_run;
-    if (!PointValues::check_(state)) throw py::type_error("expected a contiguous float64 array");
-    const auto values = py::reinterpret_borrow<PointValues>(state);
+    if (!DenseValues::check_(state)) throw py::type_error("expected a contiguous float64 array");
+    const auto values = py::reinterpret_borrow<DenseValues>(state);
     if (values.size() != flow.size()) throw py::value_error("expected a value for each state");
     flow.derivative(time, values.data(), result.mutable_data());
     return result;

@@ -16,8 +16,6 @@ constexpr std::array kOperationNames = {
     "sinh",     "cosh",       "tanh",       "asinh",    "acosh",    "atanh"};
 static_assert(kOperationNames.size() == static_cast<std::size_t>(Op::kAtanh) + 1);
 
-using DenseValues = py::array_t<double, py::array::c_style | py::array::forcecast>;
-
 // `function` maps an (arguments, rows) array to `rows` values. Any thread may call or drop the result.
 Callback callback_of(std::vector<int> arguments, const py::object& function) {
   const std::shared_ptr<py::object> held(new py::object(function), [](py::object* dropped) {
