@@ -1,10 +1,8 @@
 #include "bindings/bindings.hpp"
-#include "support/simd.hpp"
 
 PYBIND11_MODULE(FASTSINDY_ISA, module) {
   using namespace fastsindy::bindings;
   module.def("available_threads", &fastsindy::available_threads);
-  module.attr("lanes") = fastsindy::kLanes;
   module.attr("eigen_version") =
       py::make_tuple(EIGEN_WORLD_VERSION, EIGEN_MAJOR_VERSION, EIGEN_MINOR_VERSION);
 #ifdef _OPENMP

@@ -73,8 +73,6 @@ void register_terms(py::module_& module) {
 
   py::class_<Program, std::shared_ptr<Program>>(module, "Program", py::module_local())
       .def(py::init(&make_program))
-      .def_property_readonly("variables", &Program::variables)
-      .def_property_readonly("terms", &Program::terms)
       .def("evaluate", &evaluate_terms);
 }
 

@@ -8,8 +8,6 @@
 
 namespace fastsindy {
 
-class Program;
-
 // One thread's scratch space for producing rows.
 class RowReader {
  public:

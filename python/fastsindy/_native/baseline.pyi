@@ -14,7 +14,6 @@ from fastsindy.refine.motion import Motion
 from fastsindy.refine.track import Runs, Track
 from fastsindy.types import Array, Floats
 
-lanes: int
 eigen_version: tuple[int, int, int]
 openmp_version: int | None
 
@@ -32,10 +31,6 @@ class Program:
         outputs: Sequence[int],
         callbacks: Sequence[tuple[Sequence[int], Callable[[Array], Array]]],
     ) -> None: ...
-    @property
-    def variables(self) -> int: ...
-    @property
-    def terms(self) -> int: ...
     def evaluate(self, values: Floats) -> Array: ...
 
 # Rows
