@@ -1,5 +1,6 @@
 #include "bindings/optimize.hpp"
 
+#include "optimize/equations.hpp"
 #include "optimize/frols.hpp"
 #include "optimize/limits.hpp"
 #include "optimize/sr3.hpp"
@@ -87,6 +88,7 @@ py::tuple to_python(const Solution& solution) {
 
 void register_optimize(py::module_& module) {
   py::register_local_exception_translator(&translate_coarse_factor);
+  module.attr("dependence_tolerance") = kDependenceTolerance;
   module.def("limits_can_be_met", &limits_can_be_met);
   module.def("parallel_map", &parallel_map);
   module.def("stlsq", [](py::handle problem, py::handle threshold, bool relative, double alpha,

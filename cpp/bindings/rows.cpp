@@ -43,6 +43,7 @@ Stencil stencil_of(Index half_width, Index degree) {
 }
 
 void register_rows(py::module_& module) {
+  module.attr("sampled_run_rows") = kSampledRunRows;
   py::class_<Rows>(module, "Rows", py::module_local())
       .def_property_readonly(
           "shape",

@@ -8,12 +8,10 @@
 namespace fastsindy {
 namespace {
 
-constexpr Index kRunRows = 4;
-
 class SampleReader final : public RowReader {
  public:
   SampleReader(const Rows& source, Index spacing, Index capacity)
-      : source_(source.reader(kRunRows)),
+      : source_(source.reader(kSampledRunRows)),
         spacing_(spacing),
         block_(capacity, source.terms() + source.targets()) {
     for (Index j = 0; j < block_.columns(); ++j) columns_.push_back(block_.column(j));
@@ -21,9 +19,9 @@ class SampleReader final : public RowReader {
 
   std::span<double* const> read(Index first, Index count) override {
     for (Index done = 0; done < count;) {
-      const Index within = (first + done) % kRunRows;
-      const Index piece = std::min(kRunRows - within, count - done);
-      const auto run = source_->read((first + done) / kRunRows * spacing_ + within, piece);
+      const Index within = (first + done) % kSampledRunRows;
+      const Index piece = std::min(kSampledRunRows - within, count - done);
+      const auto run = source_->read((first + done) / kSampledRunRows * spacing_ + within, piece);
       for (Index i = 0; i < piece; ++i, ++done) {
         for (Index j = 0; j < block_.columns(); ++j) columns_[j][done] = run[j][i];
       }
@@ -41,9 +39,9 @@ class SampleReader final : public RowReader {
 class SampledRows final : public Rows {
  public:
   SampledRows(const Rows& source, Index count)
-      : source_(source), runs_(std::min(count, source.count()) / kRunRows) {}
+      : source_(source), runs_(std::min(count, source.count()) / kSampledRunRows) {}
 
-  Index count() const override { return runs_ * kRunRows; }
+  Index count() const override { return runs_ * kSampledRunRows; }
   Index terms() const override { return source_.terms(); }
   Index targets() const override { return source_.targets(); }
   std::unique_ptr<RowReader> reader(Index capacity) const override {

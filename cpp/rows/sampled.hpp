@@ -5,6 +5,8 @@
 
 namespace fastsindy {
 
+inline constexpr Index kSampledRunRows = 4;
+
 // About `count` of the source's rows, in short runs spread evenly. The source must outlive the result.
 std::unique_ptr<Rows> sample_rows(const Rows& source, Index count);
 

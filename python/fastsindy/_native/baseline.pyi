@@ -36,6 +36,8 @@ class Program:
 
 # Rows
 
+sampled_run_rows: int  # in each of the runs that `Rows.sample` takes
+
 class Rows:
     @property
     def shape(self) -> tuple[int, int, int]: ...  # rows, terms, targets
@@ -94,6 +96,8 @@ def merge(
 def factorize(rows: Array, terms: int, /) -> tuple[Array, Array, Array]: ...
 
 # Optimizers
+
+dependence_tolerance: float  # a unit vector this close to the span of others lies in it
 
 _Result = TypeVar("_Result")
 _Solved: TypeAlias = tuple[Array, list[int], int]

@@ -29,7 +29,6 @@ from fastsindy.types import Array
 
 _LEAST_SAMPLE = 1024
 _SAMPLE_ROWS_PER_TERM = 16
-_RUN_ROWS = 4  # as in the core's sample of rows
 _MOST_ROUNDS = 40
 _PATIENCE = 4  # rounds without a smaller change
 _ROUNDING = 1e-14
@@ -153,9 +152,9 @@ def _load_sample(segments: Sequence[Segment], steps: Sequence[int], size: int) -
     starts, total = [0, *accumulate(steps)], sum(steps)
     if total <= 2 * size:
         return load(segments)
-    runs, excerpts = size // _RUN_ROWS, []
+    runs, excerpts = size // core.sampled_run_rows, []
     for first in range(0, runs * (total // runs), total // runs):
-        stop = first + _RUN_ROWS
+        stop = first + core.sampled_run_rows
         for index in range(bisect_right(starts, first) - 1, bisect_left(starts, stop)):
             begin, end = max(first - starts[index], 0), min(stop - starts[index], steps[index])
             excerpts.append(segments[index].excerpt(begin, end, 1))

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fastsindy._native import core
 from fastsindy.constraints.resolved import ResolvedConstraints
 from fastsindy.optimizers.problem import Problem, Solution
 from fastsindy.reduce.factor import Factor, norms
 from fastsindy.types import Array, Mask
 
 _ROUNDING = 1e-15  # of the terms that are summed
-_DEPENDENCE = 1e-12  # of a term's norm
 _ALIKE = 0.95  # the least correlation of two terms that are reported
 _NOTICEABLE_VARIANCES = 4.0  # a rise in the squared residual of two standard errors...
 _NOTICEABLE_SHARE = 0.01  # ...or of this share of it, which decides where the error is not noise
@@ -115,8 +115,8 @@ def _group_errors(
     blocks = [np.linalg.qr(_unit(factor.r[:, terms[equations == j]]))[1] for j in np.unique(equations)]
     directions = np.eye(len(terms))
     if equalities.any():
-        directions = null_space(_unit((equalities / lengths).T).T, _DEPENDENCE)
-        directions[norms(directions.T) < _DEPENDENCE] = 0
+        directions = null_space(_unit((equalities / lengths).T).T, core.dependence_tolerance)
+        directions[norms(directions.T) < core.dependence_tolerance] = 0
     if directions.size == 0:
         return np.zeros(len(terms))
     q, r = np.linalg.qr(block_diag(*blocks) @ directions)
@@ -135,7 +135,7 @@ def _swaps(unit_terms: Array, chosen: NDArray[np.intp], target: Array) -> tuple[
     outside = unit_terms - q @ (q.T @ unit_terms)
     along, needed = own.T @ unit_terms, (own.T @ target)[:, None]
     lengths = np.hypot(along, norms(outside))
-    lengths[lengths < _DEPENDENCE] = np.inf
+    lengths[lengths < core.dependence_tolerance] = np.inf
     correlations = along / lengths
     # needed² − (what the other term explains)², in a form in which nothing large cancels.
     gained = outside.T @ (target - q @ (q.T @ target)) / lengths

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastsindy._native import core
 from fastsindy.constraints.resolved import ResolvedConstraints
 from fastsindy.types import Array, Indices
 
-_DEPENDENCE = 1e-12
 _ROUNDING = 1e-14
 
 
@@ -29,7 +29,9 @@ class Unknowns(NamedTuple):
         weights = constraints.weights[:, places] * units
         weights = weights[weights.any(axis=1)]
         if len(weights):
-            weights = orth((weights / np.abs(weights).max(axis=1, keepdims=True)).T, _DEPENDENCE).T
+            weights = orth(
+                (weights / np.abs(weights).max(axis=1, keepdims=True)).T, core.dependence_tolerance
+            ).T
         return cls(
             places,
             units,
