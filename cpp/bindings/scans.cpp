@@ -57,7 +57,7 @@ py::object plain_grids(const py::list& given, const std::vector<Index>& rows, in
       span = {table(0, 0), table(table.rows - 1, 0), table.rows};
       const auto check = [&](Execution& execution) {
         even = is_even_grid(table, span, 0, execution);
-        return even || first_unordered_row(table) == table.rows;
+        return even || first_unordered_row(table, execution) == table.rows;
       };
       constexpr Index kBriefRows = Index{64} * 1024;
       Execution brief;
@@ -87,8 +87,14 @@ void register_scans(py::module_& module) {
     return run_released(
         1, [&](Execution& execution) { return is_even_grid(table, {first, last, rows}, offset, execution); });
   });
-  module.def("first_unordered_row", [](py::handle times) { return first_unordered_row(times_of(times)); });
-  module.def("rows_after_gaps", [](py::handle times) { return rows_after_gaps(times_of(times)); });
+  module.def("first_unordered_row", [](py::handle times) {
+    const Table table = times_of(times);
+    return run_released(1, [&](Execution& execution) { return first_unordered_row(table, execution); });
+  });
+  module.def("rows_after_gaps", [](py::handle times) {
+    const Table table = times_of(times);
+    return run_released(1, [&](Execution& execution) { return rows_after_gaps(table, execution); });
+  });
 }
 
 }  // namespace fastsindy::bindings

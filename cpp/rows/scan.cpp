@@ -68,14 +68,15 @@ bool is_even_grid(const Table& times, const TimeSpan& whole, Index offset, Execu
   return even;
 }
 
-Index first_unordered_row(const Table& times) {
+Index first_unordered_row(const Table& times, Execution& execution) {
   for (Index row = 1; row < times.rows; ++row) {
+    if (row % kScanTaskRows == 0) execution.checkpoint();
     if (!(times(row, 0) > times(row - 1, 0))) return row;
   }
   return times.rows;
 }
 
-std::vector<Index> rows_after_gaps(const Table& times) {
+std::vector<Index> rows_after_gaps(const Table& times, Execution& execution) {
   constexpr double kGapRatio = 5;
   constexpr Index kNeighbours = 8;
   const Index last = times.rows - 1;
@@ -84,6 +85,7 @@ std::vector<Index> rows_after_gaps(const Table& times) {
   };
   std::vector<Index> rows;
   for (Index row = 1; row <= last && last > 1; ++row) {
+    if (row % kScanTaskRows == 0) execution.checkpoint();
     const double least_gap = (times(row, 0) - times(row - 1, 0)) / kGapRatio;
     // Looking no further back than the last gap lets gaps that lie close together all be found.
     const Index from = std::max(row - 1 - kNeighbours, rows.empty() ? 0 : rows.back());

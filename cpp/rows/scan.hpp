@@ -25,9 +25,9 @@ struct TimeSpan {
 bool is_even_grid(const Table& times, const TimeSpan& whole, Index offset, Execution& execution);
 
 // The first row whose time is not after the one before it, or the number of rows.
-Index first_unordered_row(const Table& times);
+Index first_unordered_row(const Table& times, Execution& execution);
 
 // The rows that follow a step several times longer than the steps around it. The times must increase.
-std::vector<Index> rows_after_gaps(const Table& times);
+std::vector<Index> rows_after_gaps(const Table& times, Execution& execution);
 
 }  // namespace fastsindy
