@@ -12,12 +12,6 @@ from fastsindy.reduce.factor import norms
 from fastsindy.types import Array
 
 
-def flag(value: object, name: str) -> bool:
-    if value is True or value is False or isinstance(value, np.bool_):
-        return bool(value)
-    raise ValueError(f"{name} must be True or False, but is {value!r}")
-
-
 def most_rounds(max_iter: object, least: int) -> int:
     """`max_iter` as a number, with None for no limit."""
     return sys.maxsize if max_iter is None else min(whole_number(max_iter, "max_iter", least), sys.maxsize)

@@ -5,8 +5,8 @@ from numpy.typing import ArrayLike
 from fastsindy._native import core
 from fastsindy.optimizers.base import ExactOptimizer
 from fastsindy.optimizers.problem import Problem, Solution
-from fastsindy.optimizers.settings import flag, most_rounds, per_coefficient
-from fastsindy.parameters import one_of, real_number, whole_number
+from fastsindy.optimizers.settings import most_rounds, per_coefficient
+from fastsindy.parameters import flag, one_of, real_number, whole_number
 
 _REGULARIZERS = ("l0", "l1", "l2", "weighted_l0", "weighted_l1", "weighted_l2")
 

@@ -3,8 +3,8 @@
 from fastsindy._native import core
 from fastsindy.optimizers.base import ExactOptimizer
 from fastsindy.optimizers.problem import Problem, Solution
-from fastsindy.optimizers.settings import flag, most_rounds, term_penalty
-from fastsindy.parameters import one_of, real_number
+from fastsindy.optimizers.settings import most_rounds, term_penalty
+from fastsindy.parameters import flag, one_of, real_number
 
 
 class SSR(ExactOptimizer):

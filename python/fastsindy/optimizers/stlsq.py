@@ -5,8 +5,8 @@ from numpy.typing import ArrayLike
 from fastsindy._native import core
 from fastsindy.optimizers.base import Optimizer
 from fastsindy.optimizers.problem import Problem, Solution
-from fastsindy.optimizers.settings import flag, most_rounds, per_coefficient
-from fastsindy.parameters import real_number
+from fastsindy.optimizers.settings import most_rounds, per_coefficient
+from fastsindy.parameters import flag, real_number
 
 
 class STLSQ(Optimizer):
