@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
-from fastsindy.data.segment import Segment
+from fastsindy.data.segment import ARRAY_FIELDS, Segment
 from fastsindy.data.sources import DaskSource, Source
 from fastsindy.data.stored import Stored
 
@@ -82,7 +82,7 @@ class _Tiling:
 
     def __init__(self, source: Source, segment: Segment, margin: int, terms: int) -> None:
         self._source, self._margin = source, margin
-        arrays = [array for array in segment[:6] if array is not None]
+        arrays = [array for array in segment[:ARRAY_FIELDS] if array is not None]
         row_bytes = 8 * sum(array.shape[1] if len(array.shape) == 2 else 1 for array in arrays)
         if isinstance(source, DaskSource):
             wanted = max(LEAST_TASK_BYTES, 8 * terms**2)

@@ -93,7 +93,7 @@ def _joined(segment: Segment, pieces: list[Any]) -> Segment:
     """The segment with the rows of these pieces in place of its own."""
     arrays = [
         None if whole is None else np.concatenate([p[i] for p in pieces] or [np.empty((0, *whole.shape[1:]))])
-        for i, whole in enumerate(segment[:6])
+        for i, whole in enumerate(segment[:ARRAY_FIELDS])
     ]
     return Segment._make((*arrays, *segment[ARRAY_FIELDS:]))
 

@@ -1,12 +1,12 @@
 """The form in which data reaches the core."""
 
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 import numpy as np
 
 from fastsindy.types import Floats
 
-ARRAY_FIELDS = 6  # a segment's arrays come first
+ARRAY_FIELDS: Final = 6  # a segment's arrays come first
 
 
 class Segment(NamedTuple):
@@ -51,5 +51,5 @@ class Segment(NamedTuple):
         return self.start + row * self.step
 
     def _part(self, first: int, stop: int, *grid_and_place: Any) -> "Segment":
-        arrays: list[Any] = [None if array is None else array[first:stop] for array in self[:6]]
+        arrays: list[Any] = [None if array is None else array[first:stop] for array in self[:ARRAY_FIELDS]]
         return type(self)._make((*arrays, *grid_and_place, self.trajectory, self.first_row + first))

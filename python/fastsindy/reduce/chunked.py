@@ -10,7 +10,7 @@ import numpy as np
 from fastsindy._native import core
 from fastsindy.data.chunks import Chunk, Piece, plan_chunks, snapshots_in
 from fastsindy.data.passes import run_pass
-from fastsindy.data.segment import Segment
+from fastsindy.data.segment import ARRAY_FIELDS, Segment
 from fastsindy.formulations.base import Formulation
 from fastsindy.progress import Report
 from fastsindy.reduce.factor import Factor
@@ -79,8 +79,10 @@ class ChunkedReduction:
 
 def _hollow(segment: Segment) -> Segment:
     """A segment of the same shape that takes no memory, since the number of rows depends on nothing else."""
-    arrays = [None if array is None else np.broadcast_to(0.0, array.shape) for array in segment[:6]]
-    return Segment._make((*arrays, *segment[6:]))
+    arrays = [
+        None if array is None else np.broadcast_to(0.0, array.shape) for array in segment[:ARRAY_FIELDS]
+    ]
+    return Segment._make((*arrays, *segment[ARRAY_FIELDS:]))
 
 
 def _reduce_whole(
