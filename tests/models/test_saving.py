@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import fastsindy as fs
-from fastsindy.storage.document import write_document
+from fastsindy.serialize.document import write_document
 from systems import assert_same_model, lorenz, lorenz_field
 
 X = lorenz(3000)

@@ -5,8 +5,8 @@ from typing import Any
 
 from fastsindy.models.describing import Describable
 from fastsindy.models.fitting import Fittable
+from fastsindy.models.refining import Refinable
 from fastsindy.models.saving import save
-from fastsindy.models.trajectories import Refinable
 from fastsindy.optimizers.auto_select import Candidate, selection_path
 from fastsindy.optimizers.ensemble import coefficient_intervals, inclusion_probabilities
 from fastsindy.simulate.prediction import predict

@@ -15,9 +15,9 @@ from fastsindy.optimizers.problem import Solution
 from fastsindy.parameters import Configurable
 from fastsindy.reduce.factor import Factor
 from fastsindy.refine.refinement import Refinement
-from fastsindy.storage.codec import Codec, Unsavable, own_subclasses
-from fastsindy.storage.document import read_document, write_document
-from fastsindy.terms.stored import StoredLibrary
+from fastsindy.serialize.codec import Codec, Unsavable, own_subclasses
+from fastsindy.serialize.document import read_document, write_document
+from fastsindy.terms.loaded import LoadedLibrary
 
 if TYPE_CHECKING:
     from fastsindy.models.base import Model
@@ -35,7 +35,7 @@ def save(model: Kind, path: str | os.PathLike[str]) -> None:
     try:
         codec.encode(model.feature_library)
     except Unsavable:  # its functions are code, but the terms traced from them are data
-        model = copy.copy(model).set_params(feature_library=StoredLibrary(fit.terms))
+        model = copy.copy(model).set_params(feature_library=LoadedLibrary(fit.terms))
     write_document(path, {"model": codec.encode(model), "fit": codec.encode(fit)})
 
 

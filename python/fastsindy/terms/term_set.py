@@ -12,7 +12,7 @@ from fastsindy._native import core
 from fastsindy.terms.compiler import compile_program
 from fastsindy.terms.graph import Expression, variable, walk
 from fastsindy.terms.parser import parse, scope_of
-from fastsindy.terms.storage import Record, check_records, flatten, unflatten
+from fastsindy.terms.records import Record, check_records, flatten, unflatten
 from fastsindy.types import Array
 
 MAX_TERMS = 6_000

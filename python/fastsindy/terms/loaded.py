@@ -8,14 +8,14 @@ from fastsindy.terms.naming import Term
 from fastsindy.terms.term_set import TermSet
 
 
-class StoredLibrary(Library):
+class LoadedLibrary(Library):
     """Fixed terms, for the variables that they were made over."""
 
     def __init__(self, term_set: TermSet) -> None:
         self.term_set = term_set
 
     def _key(self) -> Hashable:
-        return StoredLibrary, self.term_set
+        return LoadedLibrary, self.term_set
 
     def _build(self, arguments: Sequence[Term], time: Expression) -> Iterable[Term]:
         variables = self.term_set.variables
