@@ -1,8 +1,6 @@
 """The exceptions and warnings that callers can catch by name."""
 
-import importlib
 from collections.abc import Sequence
-from types import ModuleType
 
 from fastsindy.types import Array
 
@@ -47,14 +45,3 @@ class DivergenceError(ArithmeticError):
         return (
             f"the simulation diverged at t = {self.time:.12g}, after {len(self.path)} row(s): {self.args[0]}"
         )
-
-
-def import_extra(module: str, extra: str) -> ModuleType:
-    """Imports an optional dependency, or says how to install it."""
-    try:
-        return importlib.import_module(module)
-    except ModuleNotFoundError as error:
-        raise ModuleNotFoundError(
-            f'this needs {module}: run pip install ".[{extra}]" in the fastsindy source folder, '
-            f"or pip install {module.partition('.')[0]}"
-        ) from error

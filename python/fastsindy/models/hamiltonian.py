@@ -20,8 +20,9 @@ from fastsindy.optimizers.base import Optimizer
 from fastsindy.optimizers.problem import Problem
 from fastsindy.reduce.factor import Factor, norms
 from fastsindy.reduce.scoring import r_squared
+from fastsindy.simulate.energy import Energy
 from fastsindy.simulate.prediction import predict
-from fastsindy.simulate.symplectic import Energy, follow
+from fastsindy.simulate.symplectic import follow
 from fastsindy.terms.gradients import Gradients, gradients_of
 from fastsindy.terms.latex import latex_display
 from fastsindy.terms.library import Library

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, cast
 
-from fastsindy.errors import import_extra
+from fastsindy.extras import import_extra
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -1,22 +1,13 @@
-"""Follows a Hamiltonian's motion without drift, and evaluates its energy."""
+"""Follows a Hamiltonian's motion without drift."""
 
 import numpy as np
 
 from fastsindy.formulations.collocation import gauss_rule
 from fastsindy.simulate.dynamics import Dynamics
 from fastsindy.simulate.trajectories import LEAST_RTOL, Inputs, divergence, longest_step, native_inputs
-from fastsindy.terms.term_set import TermSet
 from fastsindy.types import Array
 
 _MOST_RTOL = 1e-2  # beyond it, the implicit equations of a step could pass for solved when they are not
-
-
-class Energy(Dynamics):
-    """H as the one equation over all the states."""
-
-    def __init__(self, terms: TermSet, coefficients: Array, states: int) -> None:
-        super().__init__(terms, coefficients)
-        self.state_names, self.input_names = terms.variables[:states], terms.variables[states:]
 
 
 def follow(dynamics: Dynamics, x0: Array, t: Array, u: Inputs, rtol: float, atol: float) -> Array:

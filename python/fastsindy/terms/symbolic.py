@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from fastsindy.errors import import_extra
+from fastsindy.extras import import_extra
 from fastsindy.terms.graph import Expression, walk
 from fastsindy.terms.term_set import TermSet
 
