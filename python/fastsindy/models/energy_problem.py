@@ -19,7 +19,7 @@ def energy_problem(
     truncation = (math.hypot(*quality.truncation) / math.sqrt(states),) if quality.truncation else ()
     smooth: tuple[bool, ...] = ()
     if any(quality.smooth):  # a component that stands still is neither smooth nor rough
-        smooth = (all(own or not factor.r[:, c - states].any() for c, own in enumerate(quality.smooth)),)
+        smooth = (all(own or not factor.targets[:, c].any() for c, own in enumerate(quality.smooth)),)
     stacked = stack(factor, gradients, row_scales(factor, gradients))
     quality = TargetQuality(truncation, smooth)
     return Problem(stacked, terms.names, ("H",), terms.complexity, terms.find, constraints, quality, threads)

@@ -162,7 +162,6 @@ def _load_sample(segments: Sequence[Segment], steps: Sequence[int], size: int) -
 
 
 def _change_and_misfit(factor: Factor, coefficients: Array, earlier: Array) -> tuple[float, float]:
-    theta, target, rest = factor.r[:, :-1], factor.r[:, -1], float(factor.residual[0])
-    size = math.hypot(norms(target), rest) or 1.0
-    change, left = norms(theta @ (coefficients - earlier)), norms(theta @ coefficients - target)
-    return max(float(change) / size, _ROUNDING), math.hypot(left, rest) / size
+    size = factor.target_norms().item() or 1.0
+    change = float(norms(factor.theta @ (coefficients - earlier)))
+    return max(change / size, _ROUNDING), factor.misfits(coefficients[None]).item() / size

@@ -18,7 +18,6 @@ from fastsindy.models.guiding import Guiding
 from fastsindy.models.sindy import SINDy
 from fastsindy.optimizers.base import Optimizer
 from fastsindy.optimizers.problem import Problem
-from fastsindy.reduce.factor import Factor, norms
 from fastsindy.reduce.scoring import r_squared
 from fastsindy.simulate.energy import Energy
 from fastsindy.simulate.prediction import predict
@@ -131,7 +130,7 @@ class HamiltonianSINDy(SINDy):
     def _scores(self, problem: Problem) -> Array:
         """H fits as well as its worst equation of motion does, of those that are more than noise."""
         factor = self._fitted().factor
-        judged = factor.noise is None or _target_norms(factor.noise) < _target_norms(factor) / 2
+        judged = factor.noise is None or factor.noise.target_norms() < factor.target_norms() / 2
         return np.array([self._scores_of_motion().min(where=judged, initial=1)])
 
     def _scores_of_motion(self) -> Array:
@@ -154,10 +153,6 @@ class HamiltonianSINDy(SINDy):
 
 def _gradients(fit: Fit) -> Gradients:
     return gradients_of(fit.terms, len(fit.variables.states))
-
-
-def _target_norms(factor: Factor) -> Array:
-    return np.hypot(norms(factor.r[:, factor.n_terms :]), factor.residual)
 
 
 def _read_pairs(

@@ -7,6 +7,7 @@ import numpy as np
 from fastsindy._native import core
 from fastsindy.optimizers.base import Optimizer
 from fastsindy.optimizers.problem import Problem, Solution
+from fastsindy.reduce.factor import norms
 from fastsindy.types import Array
 
 
@@ -35,13 +36,13 @@ class Candidate(NamedTuple):
 def selection_path(problem: Problem) -> dict[str, list[Candidate]]:
     """For each equation, the best model found of each size, to a few terms more than `AutoSelect` keeps."""
     factor = problem.factor
-    theta, targets = np.hsplit(factor.r, [factor.n_terms])
+    sizes = factor.target_norms()
     path = {}
-    for name, models, target, rest in zip(
-        problem.equation_names, core.selection_path(problem), targets.T, factor.residual, strict=True
+    for j, (name, models) in enumerate(
+        zip(problem.equation_names, core.selection_path(problem), strict=True)
     ):
-        size = np.hypot.reduce(target, initial=rest) or 1.0
-        errors = np.hypot.reduce(theta @ models - target[:, None], axis=0, initial=rest) / size
+        left = norms(factor.theta @ models - factor.targets[:, j, None])
+        errors = np.hypot(left, factor.residual[j]) / (sizes[j] or 1.0)
         path[name] = [
             Candidate(
                 tuple(problem.term_names[i] for i in np.flatnonzero(model).tolist()),

@@ -42,7 +42,7 @@ def term_penalty(kappa: object, problem: Problem, normalized: bool) -> float | N
     if not problem.factor.is_exact:
         raise CoarseFactorError("the condition number that kappa multiplies")
     _, dependent, _ = core.stlsq(problem, 0.0, False, 0.0, False, 0, False)
-    terms = np.delete(problem.factor.r[:, : problem.factor.n_terms], dependent, axis=1)
+    terms = np.delete(problem.factor.theta, dependent, axis=1)
     if terms.size == 0:
         return weight
     return weight * float(np.linalg.cond(terms / norms(terms) if normalized else terms))

@@ -57,13 +57,11 @@ def lookalikes(problem: Problem, solution: Solution) -> list[Lookalike]:
     estimated = _estimated(coefficients, constraints)
     misfits = _misfits(factor, coefficients)
     variances = np.minimum(_noise_levels(factor, coefficients, estimated) / misfits, 1) ** 2
-    unit_terms = _unit(factor.r[:, : factor.n_terms])
+    unit_terms = _unit(factor.theta)
     found: list[Lookalike] = []
     for j in np.flatnonzero(estimated.any(axis=1)):
         chosen = np.flatnonzero(estimated[j])
-        target = factor.r[:, factor.n_terms + j] - factor.r[:, : factor.n_terms] @ np.where(
-            estimated[j], 0, coefficients[j]
-        )
+        target = factor.targets[:, j] - factor.theta @ np.where(estimated[j], 0, coefficients[j])
         correlations, rises = _swaps(unit_terms, chosen, target / misfits[j])
         unnoticed = max(_NOTICEABLE_VARIANCES * variances[j], _NOTICEABLE_SHARE)
         unnoticed += (_sum_noise(factor, coefficients)[j] / misfits[j]) ** 2
@@ -91,10 +89,9 @@ def _sum_noise(factor: Factor, coefficients: Array) -> Array:
 
 def _misfits(factor: Factor, coefficients: Array) -> Array:
     """The most that the norm of each residual can be, and never 0."""
-    theta, targets = np.hsplit(factor.r, [factor.n_terms])
-    parts = [norms(theta @ coefficients.T - targets), factor.residual, _sum_noise(factor, coefficients)]
-    rounding = _ROUNDING * (np.abs(coefficients) @ norms(theta)) + np.finfo(float).tiny
-    return np.maximum(norms(np.array(parts)), rounding)
+    misfits: Array = np.hypot(factor.misfits(coefficients), _sum_noise(factor, coefficients))
+    rounding: Array = _ROUNDING * (np.abs(coefficients) @ norms(factor.theta)) + np.finfo(float).tiny
+    return np.maximum(misfits, rounding)
 
 
 def _noise_levels(factor: Factor, coefficients: Array, estimated: Mask) -> Array:

@@ -31,11 +31,28 @@ class Factor:
         return len(self.residual)
 
     @property
+    def theta(self) -> Array:
+        return self.r[:, : len(self.r)]
+
+    @property
+    def targets(self) -> Array:
+        return self.r[:, len(self.r) :]
+
+    @property
     def is_exact(self) -> bool:
         """Whether the factor is as good as QR of the rows, so that results from it need no proof."""
         return not self.error.any()
 
+    def target_norms(self) -> Array:
+        """‖y_j‖ for each target."""
+        return np.hypot(norms(self.targets), self.residual)
+
+    def misfits(self, coefficients: Array) -> Array:
+        """‖Θξ_j − y_j‖ for each target, from (targets, terms) coefficients."""
+        return np.hypot(norms(self.theta @ coefficients.T - self.targets), self.residual)
+
 
 def norms(columns: Array) -> Array:
     """Of each column, without squaring its entries, which may overflow."""
-    return np.hypot.reduce(columns, axis=0, initial=0.0)  # type: ignore[no-any-return]
+    lengths: Array = np.hypot.reduce(columns, axis=0, initial=0.0)
+    return lengths

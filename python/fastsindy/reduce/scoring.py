@@ -10,9 +10,8 @@ _ROUNDING = 1e-14  # of a target's norm
 
 def r_squared(factor: Factor, coefficients: Array, constant: int | None) -> Array:
     """Of each equation: about the target's mean if column `constant` is the term 1, and else about zero."""
-    theta, targets = np.hsplit(factor.r, [factor.n_terms])
-    error = np.hypot(norms(theta @ coefficients.T - targets), factor.residual)
-    spread = size = np.hypot(norms(targets), factor.residual)
+    theta, targets, error = factor.theta, factor.targets, factor.misfits(coefficients)
+    spread = size = factor.target_norms()
     if constant is not None and (length := norms(theta[:, constant])) > 0:
         direction = theta[:, constant] / length
         spread = np.hypot(norms(targets - np.outer(direction, direction @ targets)), factor.residual)

@@ -28,18 +28,18 @@ def row_scales(factor: Factor, gradients: Gradients) -> Array:
     A component that is only noise, as the derivative of a conserved momentum is, would drown the small terms
     of the others at that weight. It weighs as much as their own noise instead.
     """
-    targets = factor.r[:, factor.n_terms :]
+    targets = factor.targets
     spreads = np.hypot(norms(targets[1:]), factor.residual)  # the constant is the first basis term
     sizes = np.hypot(spreads, targets[0])
     spreads = np.maximum(spreads, _LEAST_SPREAD * sizes)
     moving = factor.residual < _MOSTLY_NOISE * sizes
     if moving.all():
-        return 1 / spreads  # type: ignore[no-any-return]
+        return np.asarray(1 / spreads)
     if not moving.any():
         moving = sizes > 0
     scales = np.where(moving, 1 / np.where(moving, spreads, 1), 0)
     noise = max((scales * factor.residual).max(), _LEAST_NOISE)
-    lengths = norms(factor.r[:, : factor.n_terms])[gradients.places] * np.abs(gradients.multiples)
+    lengths = norms(factor.theta)[gradients.places] * np.abs(gradients.multiples)
     elsewhere = norms(scales[:, None] * lengths)
     for c in np.flatnonzero(~moving):
         # Without a spread, its units come from the terms that it shares with the components that move.
@@ -96,5 +96,5 @@ def unconserved_share(factor: Factor, gradients: Gradients, stacked: Factor) -> 
     bound = float(stacked.residual[0])
     spare_rows = factor.independent_rows - factor.n_terms
     by_chance = _CHANCE * free**2 * factor.n_terms / spare_rows if spare_rows > 0 else math.inf
-    size = math.hypot(norms(stacked.r[:, -1]), bound) or 1.0
+    size = stacked.target_norms().item() or 1.0
     return math.sqrt(max(bound**2 - free**2 - by_chance, 0)) / size

@@ -35,11 +35,8 @@ def fit_of_equations(problem: Problem, solution: Solution) -> Array:
 
 def shares_of_terms(problem: Problem, solution: Solution) -> Array:
     """Each `TermReport.share`, shaped like the coefficients."""
-    term_norms, target_norms = np.hsplit(norms(problem.factor.r), [problem.factor.n_terms])
-    target_norms = np.hypot(target_norms, problem.factor.residual)
-    return (
-        np.abs(solution.coefficients) * term_norms / np.where(target_norms > 0, target_norms, np.inf)[:, None]
-    )
+    sizes = problem.factor.target_norms()[:, None]
+    return np.abs(solution.coefficients) * norms(problem.factor.theta) / np.where(sizes > 0, sizes, np.inf)
 
 
 def assess(
@@ -70,8 +67,7 @@ def assess(
 def _likely_cause(problem: Problem, solution: Solution, equation: int) -> str:
     """Whether the best fit with every term would be poor too tells the library from the optimizer."""
     factor = problem.factor
-    target = factor.r[:, factor.n_terms + equation]
-    left_out = norms(factor.r[:, : factor.n_terms] @ solution.coefficients[equation] - target)
+    left_out = norms(factor.theta @ solution.coefficients[equation] - factor.targets[:, equation])
     cause = "the library probably lacks a term, unless the target is mostly noise"
     if left_out > 3 * factor.residual[equation]:
         cause += (
