@@ -95,6 +95,6 @@ class Linear(Constraint):
         keys = list(self.weights) if isinstance(self.weights, Mapping) else []
         if not keys or not all(isinstance(key, tuple) and len(key) == 2 for key in keys):
             raise ValueError('weights must map (equation, term) to a number, as in {("x", "x*y"): 1}')
-        places = [names.equation(equation) * len(names.terms) + names.term(term) for equation, term in keys]
+        places = [place for equation, term in keys for place in _places(names, equation, [term])]
         weights = [_number(weight, "a weight") for weight in self.weights.values()]
         return Demand(places, weights=weights, total=_number(self.equals, "equals"))

@@ -4,7 +4,6 @@ import copy
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from fastsindy.constraints.resolved import ResolvedConstraints
 from fastsindy.data.cutting import cut_at_gaps, cut_out_non_finite
 from fastsindy.models.kind import Kind
 from fastsindy.models.naming import require_same_variables
@@ -49,8 +48,7 @@ class Refinable(Kind):
         """
         threads, fit, solution = thread_count(self.n_jobs), self._fitted(), self._solution()
         track = self._track(x, t, u, threads).bridged()
-        constraints = self._problem(fit, threads).resolved_constraints()
-        constraints = constraints or ResolvedConstraints.none(solution.coefficients.shape)
+        constraints = self._problem(fit, threads).constraint_arrays()
         coefficients, refinement = refine(
             solution.coefficients, constraints, self._dynamics_with, track, threads
         )

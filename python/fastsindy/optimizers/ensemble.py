@@ -63,7 +63,7 @@ class Ensemble(ExactOptimizer):
         if 2 * len(voters) < len(members):
             return whole
         elected = np.mean(voters != 0, axis=0) >= 0.5
-        final = self.optimizer.solve(problem.under(_keeping_only(elected, problem.resolved_constraints())))
+        final = self.optimizer.solve(problem.under(_keeping_only(elected, problem.constraint_arrays())))
         return replace(whole, coefficients=final.coefficients)
 
     def _members(self, problem: Problem) -> list[Solution]:
@@ -122,9 +122,8 @@ def _members_of(solution: Solution) -> Array:
     return solution.members
 
 
-def _keeping_only(elected: Mask, given: ResolvedConstraints | None) -> ResolvedConstraints:
+def _keeping_only(elected: Mask, given: ResolvedConstraints) -> ResolvedConstraints:
     """The given constraints, with the elected terms kept and only those others that they may need."""
-    given = given or ResolvedConstraints.none(elected.shape)
     allowed = elected | given.kept | given.tied
     low, high = (np.where(allowed, bound, 0.0) for bound in (given.low, given.high))
     return replace(given, low=low, high=high, kept=given.kept | elected)

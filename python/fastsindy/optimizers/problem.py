@@ -29,6 +29,11 @@ class Problem:
             self._resolved = resolve(self.constraints, names)
         return self._resolved
 
+    def constraint_arrays(self) -> ResolvedConstraints:
+        """The same, with arrays that allow everything in the place of None."""
+        shape = len(self.equation_names), len(self.term_names)
+        return self.resolved_constraints() or ResolvedConstraints.none(shape)
+
     def under(self, constraints: ResolvedConstraints) -> "Problem":
         """The same problem with these constraints in the place of its own."""
         return replace(self, _resolved=constraints)

@@ -36,7 +36,7 @@ def standard_errors(problem: Problem, solution: Solution) -> Array:
     there are no more rows than terms. On a factor made from moments, an upper bound.
     """
     factor, coefficients = problem.factor, solution.coefficients
-    constraints = problem.resolved_constraints() or ResolvedConstraints.none(coefficients.shape)
+    constraints = problem.constraint_arrays()
     estimated = _estimated(coefficients, constraints)
     noise = _noise_levels(factor, coefficients, estimated)
     coupled = constraints.tied.any(axis=1)
@@ -53,7 +53,7 @@ def standard_errors(problem: Problem, solution: Solution) -> Array:
 def lookalikes(problem: Problem, solution: Solution) -> list[Lookalike]:
     """For each estimated term that has one, the allowed term that could best stand in for it."""
     factor, coefficients = problem.factor, solution.coefficients
-    constraints = problem.resolved_constraints() or ResolvedConstraints.none(coefficients.shape)
+    constraints = problem.constraint_arrays()
     estimated = _estimated(coefficients, constraints)
     misfits = _misfits(factor, coefficients)
     variances = np.minimum(_noise_levels(factor, coefficients, estimated) / misfits, 1) ** 2
