@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import repeat
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -14,6 +14,16 @@ from fastsindy.data.stored import StoredSegment, are_stored
 from fastsindy.data.trajectories import is_several, only_times, per_trajectory, times_per_trajectory
 
 _NONES, _ZEROS = repeat(None), repeat(0)
+
+
+class KnownNames(Protocol):
+    """The variables of an earlier fit."""
+
+    @property
+    def states(self) -> Sequence[str]: ...
+
+    @property
+    def inputs(self) -> Sequence[str]: ...
 
 
 class Recording(NamedTuple):
@@ -65,11 +75,11 @@ def read_recording(
     weight: Any = None,
     *,
     target_name: str = "x_dot",
-    states: Sequence[str] | None = None,
-    inputs: Sequence[str] | None = None,
+    known: KnownNames | None = None,
     threads: int = 1,
 ) -> Recording:
-    """`states` and `inputs` are names known from an earlier fit, by which data frames are put in order."""
+    """Data frames are put in the order of the `known` names."""
+    states, inputs = (known.states, known.inputs) if known else (None, None)
     several, timed = is_several(x), t is not None
     t = t if timed else 1.0
     given = Arguments(x, several, states, threads)

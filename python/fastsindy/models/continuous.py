@@ -49,5 +49,4 @@ class ContinuousModel(Model):
             raise ValueError(f"{type(self).__name__} takes no x_next: to fit a map, use DiscreteSINDy")
         if t is None and (x_dot is None or self._order() == 2):
             raise ValueError("t is missing: give the time step or the sample times, to find derivatives from")
-        states, inputs = fit.variables[:2] if fit else (None, None)
-        return read_recording(x, t, u, x_dot, weight, states=states, inputs=inputs, threads=threads)
+        return read_recording(x, t, u, x_dot, weight, known=fit.variables if fit else None, threads=threads)

@@ -58,10 +58,16 @@ class DiscreteSINDy(Model):
     ) -> Recording:
         if x_dot is not None:
             raise ValueError("DiscreteSINDy takes no x_dot: give the following states as x_next")
-        states, inputs = fit.variables[:2] if fit else (None, None)
         t = 1.0 if t is None else t
         return read_recording(
-            x, t, u, x_next, weight, target_name="x_next", states=states, inputs=inputs, threads=threads
+            x,
+            t,
+            u,
+            x_next,
+            weight,
+            target_name="x_next",
+            known=fit.variables if fit else None,
+            threads=threads,
         )
 
     def _choose(

@@ -69,7 +69,7 @@ class HamiltonianSINDy(SINDy):
         """H at each row of `x`, less the constant that no motion reveals. Arguments are as for `predict`."""
         fit = self._fitted()
         energy = Energy(fit.terms, self._solution().coefficients, len(fit.variables.states))
-        allow_nan, threads = self.nan_policy == "omit", thread_count(self.n_jobs)
+        allow_nan, threads = self._omits_nan(), thread_count(self.n_jobs)
         values = predict(energy, x, u, t, allow_nan=allow_nan, threads=threads)
         return [own[:, 0] for own in values] if isinstance(values, list) else values[..., 0][()]
 
@@ -162,9 +162,8 @@ def _read_pairs(
         raise ValueError("give x_dot or x_next, not both")
     if t is None:
         raise ValueError("t is missing: give the time step that leads from x to x_next")
-    states, inputs = fit.variables[:2] if fit else (None, None)
     recording = read_recording(
-        x, t, u, x_next, weight, target_name="x_next", states=states, inputs=inputs, threads=threads
+        x, t, u, x_next, weight, target_name="x_next", known=fit.variables if fit else None, threads=threads
     )
     if any(segment.times is not None for segment in recording.segments):
         raise ValueError(
