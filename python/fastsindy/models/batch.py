@@ -117,7 +117,7 @@ class Batch:
         if column >= len(terms):
             return f"the derivative of column {column - len(terms)} of x overflows: rescale x or t"
         name = terms.names[column]
-        alone = TermSet(terms.variables, [name], [terms.expressions[column]])
+        alone = terms.subset([column])
         for index, row, value in scan(
             self._segments, partial(_first_non_finite, alone), self._threads, margin=3
         ):

@@ -13,11 +13,11 @@ from fastsindy.models.absorbing import absorb, require_time, solved
 from fastsindy.models.fit import Fit
 from fastsindy.models.kind import Kind
 from fastsindy.models.naming import require_same_variables
-from fastsindy.models.scoring import with_constant_first
 from fastsindy.optimizers.base import Optimizer
 from fastsindy.parameters import real_number
 from fastsindy.progress import Progress
 from fastsindy.reduce.scoring import r_squared
+from fastsindy.terms.pruning import with_constant_first
 from fastsindy.threads import thread_count
 
 if TYPE_CHECKING:

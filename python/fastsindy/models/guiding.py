@@ -19,12 +19,12 @@ from fastsindy.formulations.base import TargetQuality
 from fastsindy.formulations.flow_map import MOST_NODES, FlowMap
 from fastsindy.models.energy_problem import energy_problem
 from fastsindy.models.fit import Fit
-from fastsindy.models.scoring import with_constant_first
 from fastsindy.optimizers.auto_select import AutoSelect
 from fastsindy.reduce.factor import Factor, norms
 from fastsindy.reduce.merge import merge
 from fastsindy.reduce.stacking import unconserved_share
 from fastsindy.terms.gradients import Gradients
+from fastsindy.terms.pruning import with_constant_first
 from fastsindy.types import Array
 
 _LEAST_SAMPLE = 1024

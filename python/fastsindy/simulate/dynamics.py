@@ -14,14 +14,14 @@ from fastsindy.terms.term_set import TermSet
 from fastsindy.types import Array
 
 
-def native_field(
+def _native_field(
     expressions: Sequence[Expression], coefficients: Array, variables: int
 ) -> "core.VectorField":
     """coefficients @ expressions, over this many variables with time included."""
     return core.VectorField(compile_program(expressions, variables), coefficients)
 
 
-def with_explicit_signs(expressions: list[Expression]) -> list[Expression]:
+def with_explicit_signs(expressions: Sequence[Expression]) -> list[Expression]:
     """The same expressions with v / abs(v) as sign(v), so that friction sticks however it is written."""
     replacements: dict[Expression, Expression] = {}
     for node in walk(expressions):
@@ -48,31 +48,30 @@ class Dynamics:
         self.input_names = terms.variables[self.states :]
         self._time = len(terms.variables)
         used = np.flatnonzero(self.coefficients.any(axis=0))
-        self._names = [terms.names[index] for index in used]
-        self._expressions = [terms.expressions[index] for index in used]
+        self._used = terms.subset(used.tolist())
         self._weights = self.coefficients[:, used]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Dynamics, (self.terms, self.coefficients, self.order)
 
-    @cached_property
+    @property
     def uses_time(self) -> bool:
-        return variable(self._time) in walk(self._expressions)
+        return self._used.uses_time
 
     @cached_property
     def field(self) -> "core.VectorField":
         """The fitted equations."""
-        return native_field(self._expressions, self._weights, self._time + 1)
+        return core.VectorField(self._used.program, self._weights)
 
     @cached_property
     def motion(self) -> "core.VectorField":
         """The derivative of every state: with `order=2`, the velocities and then the fitted equations."""
-        return self.field if self.order == 1 else self._first_order(self._expressions, self._time + 1)
+        return self.field if self.order == 1 else self._first_order(self._used.expressions, self._time + 1)
 
     @cached_property
     def switched(self) -> tuple["core.VectorField", "core.VectorField | None"]:
         """The motion with a new variable for each sign(s) of the state, and each s with its gradient."""
-        expressions = with_explicit_signs(self._expressions)
+        expressions = with_explicit_signs(self._used.expressions)
         signs = [node for node in walk(expressions) if node.op == "sign" and self._moves(node)]
         if not signs:
             return self.motion, None
@@ -88,15 +87,15 @@ class Dynamics:
         ]
         return (
             self._first_order(substitute(expressions, switches), width + len(signs)),
-            native_field(list(distinct), np.equal.outer(places, range(len(distinct))).astype(float), width),
+            _native_field(list(distinct), np.equal.outer(places, range(len(distinct))).astype(float), width),
         )
 
     def fault_at(self, values: Array) -> str:
         """Why there is no finite result at these values of the variables, and of time if it matters."""
         names = (*self.terms.variables, "t")
         point = ", ".join(f"{name} = {value:g}" for name, value in zip(names[:12], values, strict=False))
-        theta = TermSet(self.terms.variables, self._names, self._expressions).evaluate(values[None])[0]
-        faulty = [name for name, value in zip(self._names, theta, strict=True) if not np.isfinite(value)]
+        theta = self._used.evaluate(values[None])[0]
+        faulty = [name for name, value in zip(self._used.names, theta, strict=True) if not np.isfinite(value)]
         what = (
             f"the term {faulty[0]!r} is outside its domain or overflows" if faulty else "the result overflows"
         )
@@ -105,9 +104,9 @@ class Dynamics:
     def _moves(self, expression: Expression) -> bool:
         return any(node.op == "variable" and node.value < self.states for node in walk([expression]))
 
-    def _first_order(self, expressions: list[Expression], variables: int) -> "core.VectorField":
+    def _first_order(self, expressions: Sequence[Expression], variables: int) -> "core.VectorField":
         velocities = [variable(index) for index in range(len(self._weights), self.states)]
         count = len(velocities)
         weights = np.eye(self.states, count + len(expressions))
         weights[count:, count:] = self._weights
-        return native_field(velocities + expressions, weights, variables)
+        return _native_field([*velocities, *expressions], weights, variables)

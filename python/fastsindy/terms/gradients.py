@@ -52,10 +52,9 @@ def gradients_of(library: TermSet, states: int) -> Gradients:
                 f"the library's terms have more than {MAX_TERMS:,} distinct derivatives, which is the limit: "
                 "use fewer terms, or restrict the library with .on(...)"
             )
-    expressions = list(basis)
-    order = sorted(range(len(basis)), key=TermSet(terms.variables, names, expressions).complexity.__getitem__)
-    simplest_first = TermSet(terms.variables, [names[i] for i in order], [expressions[i] for i in order])
-    return Gradients(terms, simplest_first, np.argsort(order)[places], multiples)
+    found = TermSet(terms.variables, names, basis)
+    simplest_first = sorted(range(len(found)), key=found.complexity.__getitem__)
+    return Gradients(terms, found.subset(simplest_first), np.argsort(simplest_first)[places], multiples)
 
 
 def _holding_a_state(terms: TermSet, states: int) -> TermSet:
@@ -64,10 +63,10 @@ def _holding_a_state(terms: TermSet, states: int) -> TermSet:
     for node in walk(terms.expressions):
         if not moving.isdisjoint(node.operands):
             moving.add(node)
-    kept = [term for term in zip(terms.names, terms.expressions, strict=True) if term[1] in moving]
+    kept = [index for index, expression in enumerate(terms.expressions) if expression in moving]
     if not kept:
         raise ValueError("no term of the library depends on a position or a momentum, so H would be constant")
-    return terms if len(kept) == len(terms) else TermSet(terms.variables, *zip(*kept, strict=True))
+    return terms if len(kept) == len(terms) else terms.subset(kept)
 
 
 def _slopes(terms: TermSet, index: int) -> list[Expression]:

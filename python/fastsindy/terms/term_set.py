@@ -85,6 +85,11 @@ class TermSet:
             costs[node] = min(cost, _MOST_COMPLEXITY)
         return tuple(costs[expression] for expression in self.expressions)
 
+    def subset(self, indices: Iterable[int]) -> "TermSet":
+        """The terms at these positions, in that order."""
+        chosen = list(indices)
+        return TermSet(self.variables, (self.names[i] for i in chosen), (self.expressions[i] for i in chosen))
+
     def find(self, text: str) -> int:
         """The position of the term that has this name, or that equals this expression."""
         if text in self.names:
@@ -108,15 +113,11 @@ class TermSet:
             values = np.column_stack([values, np.broadcast_to(np.asarray(t, dtype=float), len(values))])
         return self.program.evaluate(values)
 
-    def require_traced(self, action: str) -> None:
-        """Raises a ValueError if a term calls back into Python; `action` is as in "saved"."""
+    def to_json(self) -> dict[str, Any]:
+        """The graph, as plain data. Raises a ValueError if a term calls back into Python."""
         for node in walk(self.expressions):
             if node.op == "callback":
-                raise node.value.refusal(action)
-
-    def to_json(self) -> dict[str, Any]:
-        """The graph, as plain data."""
-        self.require_traced("saved")
+                raise node.value.refusal("saved")
         records, outputs = flatten(self.expressions)
         return {
             "variables": list(self.variables),

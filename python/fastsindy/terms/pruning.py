@@ -1,4 +1,4 @@
-"""The terms that scoring a model needs."""
+"""Equations without the terms that they do not use."""
 
 import numpy as np
 
