@@ -13,6 +13,7 @@ from fastsindy.models.fit import Fit, Variables
 from fastsindy.optimizers.base import Optimizer
 from fastsindy.optimizers.problem import Problem, Solution
 from fastsindy.parameters import Configurable, one_of
+from fastsindy.simulate.dynamics import Dynamics
 from fastsindy.terms.library import Library
 from fastsindy.terms.term_set import TermSet
 from fastsindy.types import Array
@@ -87,6 +88,13 @@ class Kind(Configurable, ABC):
     def _dynamics(self) -> tuple[TermSet, Array]:
         """The right-hand sides, as terms and their (states, terms) coefficients."""
         return self._fitted().terms, self._solution().coefficients
+
+    def _native(self) -> Dynamics:
+        """The same, compiled on first use."""
+        fit = self._fitted()
+        if fit.native is None:
+            fit.native = Dynamics(*self._dynamics(), fit.variables.order)
+        return fit.native
 
     def _fitted(self) -> Fit:
         if self._fit is None:

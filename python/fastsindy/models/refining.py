@@ -10,7 +10,6 @@ from fastsindy.models.naming import require_same_variables
 from fastsindy.refine.refinement import Refinement, refine
 from fastsindy.refine.track import Track, lay_track
 from fastsindy.refine.validation import Validation, validate
-from fastsindy.simulate.dynamics import Dynamics
 from fastsindy.terms.term_set import TermSet
 from fastsindy.threads import thread_count
 from fastsindy.types import Array
@@ -61,12 +60,6 @@ class Refinable(Kind):
         if refinement is None:
             raise ValueError("these coefficients have not been refined: call refine first")
         return copy.deepcopy(refinement)
-
-    def _native(self) -> Dynamics:
-        fit = self._fitted()
-        if fit.native is None:
-            fit.native = Dynamics(*self._dynamics(), fit.variables.order)
-        return fit.native
 
     def _dynamics_with(self, coefficients: Array) -> tuple[TermSet, Array]:
         other = copy.copy(self)
