@@ -12,6 +12,7 @@ _GREEK = "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi rh
 _SYMBOLS = {"\\": r"\backslash ", "^": r"\wedge ", "~": r"\sim ", "<": r"\lt ", ">": r"\gt ", " ": r"\ "}
 _ESCAPES = str.maketrans(_SYMBOLS | {mark: "\\" + mark for mark in "#$%&_{}"})
 _LONGEST = 2_000
+_DIGITS = 4
 
 
 def latex_name(name: str) -> str:
@@ -27,15 +28,14 @@ def latex_name(name: str) -> str:
     return f"{stem}_{{{index}}}" if index else stem
 
 
-def _latex_number(magnitude: float, precision: int) -> str:
-    digits, _, exponent = format_number(magnitude, precision).partition("e")
+def _latex_number(magnitude: float) -> str:
+    digits, _, exponent = format_number(magnitude, _DIGITS).partition("e")
     return rf"{digits} \times 10^{{{int(exponent)}}}" if exponent else digits
 
 
 class _Printer:
-    def __init__(self, variables: Sequence[str], expressions: Iterable[Expression], precision: int) -> None:
+    def __init__(self, variables: Sequence[str], expressions: Iterable[Expression]) -> None:
         self._variables = (*variables, "t")
-        self._precision = precision
         self._texts: dict[Expression, str] = {}
         for node in walk(expressions):
             text = self._text(node)
@@ -45,7 +45,7 @@ class _Printer:
         return signed_sum((weight, self._multiple(abs(weight), node)) for node, weight in parts if weight)
 
     def _multiple(self, weight: float, node: Expression) -> str:
-        number = _latex_number(weight, self._precision)
+        number = _latex_number(weight)
         if node is ONE:
             return number
         return self._power(node, 1) if number == "1" else rf"{number}\, {self._power(node, 1)}"
@@ -82,14 +82,14 @@ class _Printer:
         return rf"\operatorname{{{name}}}\left({arguments}\right)"
 
 
-def latex_equation(coefficients: Iterable[float], terms: TermSet, precision: int = 4) -> str:
+def latex_equation(coefficients: Iterable[float], terms: TermSet) -> str:
     """The right-hand side Σ coefficient × term, without dollar signs."""
     parts = []
     for coefficient, expression in zip(coefficients, terms.expressions, strict=True):
         if coefficient != 0:
             factor, rest = split_constant(expression)
             parts.append((rest, float(coefficient) * factor))
-    return _Printer(terms.variables, (node for node, _ in parts), precision).sum(parts)
+    return _Printer(terms.variables, (node for node, _ in parts)).sum(parts)
 
 
 def latex_display(left_sides: Iterable[str], coefficients: Iterable[Iterable[float]], terms: TermSet) -> str:
