@@ -61,9 +61,8 @@ def _follow(get: Any, tasks: Any, root: Any, sizes: dict[Any, int], advance: Cal
             with contextlib.suppress(TimeoutError, asyncio.TimeoutError):
                 result.exception(_POLL_SECONDS)
             finished = {future.key for future in pending if future.done()}
-            pending = [
-                future for future in pending if future.key not in finished
-            ]  # which frees their results
+            # Letting go of a future frees its result.
+            pending = [future for future in pending if future.key not in finished]
             advance(sum(sizes[key] for key in finished))
         return result.result()
     finally:

@@ -50,8 +50,8 @@ class SINDy(ContinuousModel):
         method = self.differentiation_method
         if method is not None and not isinstance(method, Derivative):
             raise TypeError(
-                f"differentiation_method must be a fastsindy method such as FiniteDifference(), not "
-                f"{method!r}"
+                "differentiation_method must be a fastsindy method such as FiniteDifference(), "
+                f"not {method!r}"
             )
         rate = optimizer is not None and optimizer.reads_quality
         return choose_formulation(segments, method, self._order(), terms, threads, rate=rate)

@@ -39,11 +39,11 @@ class SSR(ExactOptimizer):
 
     def solve(self, problem: Problem) -> Solution:
         normalized = flag(self.normalize_columns, "normalize_columns")
+        criteria = one_of(self.criteria, "criteria", ("coefficient_value", "model_residual"))
         return Solution(
             *core.ssr(
                 problem,
-                one_of(self.criteria, "criteria", ("coefficient_value", "model_residual"))
-                == "model_residual",
+                criteria == "model_residual",
                 term_penalty(self.kappa, problem, normalized),
                 real_number(self.alpha, "alpha"),
                 normalized,

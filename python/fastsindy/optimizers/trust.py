@@ -126,9 +126,8 @@ def _swaps(unit_terms: Array, chosen: NDArray[np.intp], target: Array) -> tuple[
     from scipy.linalg import solve_triangular
 
     q, r = np.linalg.qr(unit_terms[:, chosen])
-    own = _unit(
-        q @ solve_triangular(r, np.eye(len(r)), trans="T")
-    )  # what each adds to the other chosen terms
+    # What each chosen term adds to the others.
+    own = _unit(q @ solve_triangular(r, np.eye(len(r)), trans="T"))
     outside = unit_terms - q @ (q.T @ unit_terms)
     along, needed = own.T @ unit_terms, (own.T @ target)[:, None]
     lengths = np.hypot(along, norms(outside))

@@ -86,9 +86,8 @@ def _with_ramps(expressions: list[Expression], track: Track) -> list[Expression]
     states = {variable(index) for index in range(len(track.spreads))}
     while signs := [n for n in walk(expressions) if n.op == "sign" and not states.isdisjoint(walk([n]))]:
         arguments = [sign.operands[0] for sign in signs]
-        sizes = np.abs(np.nan_to_num(compile_program(arguments, values.shape[1]).evaluate(values))).mean(
-            axis=0
-        )
+        sampled = compile_program(arguments, values.shape[1]).evaluate(values)
+        sizes = np.abs(np.nan_to_num(sampled)).mean(axis=0)
         ramps = [
             call("tanh", s / (_RAMP * size or 1.0)) for s, size in zip(arguments, sizes.tolist(), strict=True)
         ]

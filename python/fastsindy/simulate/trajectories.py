@@ -23,9 +23,8 @@ def integrate(dynamics: Dynamics, x0: Array, t: Array, u: Inputs, rtol: float, a
     if len(t) == 1:
         return x0[None].copy()
     rtol = max(rtol, LEAST_RTOL)
-    path = (
-        None if x0.any() else _integrate(dynamics, x0, t, u, rtol, atol)
-    )  # from rest, only it shows the scale
+    # From rest, only a first path shows the scale.
+    path = None if x0.any() else _integrate(dynamics, x0, t, u, rtol, atol)
     size = float(np.abs(x0 if path is None else path).max())
     if 0 < size < _SMALL_STATE:
         # In small units atol would swallow the whole state. If the state is only passing through 0, the

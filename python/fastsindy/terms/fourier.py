@@ -17,9 +17,8 @@ class FourierLibrary(Library):
         self.include_cos = include_cos
 
     def _waves(self) -> tuple[str, ...]:
-        waves = ("sin",) * flag(self.include_sin, "include_sin") + ("cos",) * flag(
-            self.include_cos, "include_cos"
-        )
+        sines, cosines = flag(self.include_sin, "include_sin"), flag(self.include_cos, "include_cos")
+        waves = ("sin",) * sines + ("cos",) * cosines
         if not waves:
             raise ValueError("include_sin and include_cos are both False, which leaves no terms")
         return waves

@@ -77,9 +77,8 @@ class TermSet:
         costs: dict[Expression, int] = {}
         for node in walk(self.expressions):
             if node.op == "product":
-                cost = sum(abs(power) * costs[factor] for factor, power in node.parts) + (
-                    min(node.weights) < 0
-                )
+                divides = min(node.weights) < 0
+                cost = sum(abs(power) * costs[factor] for factor, power in node.parts) + divides
             else:
                 cost = sum(costs[operand] for operand in node.operands) + (node.op not in ("constant", "sum"))
             costs[node] = min(cost, _MOST_COMPLEXITY)
