@@ -24,7 +24,8 @@ def as_numbers(value: Any, name: str) -> np.ndarray[Any, Any]:
             value = np.asarray(value)
         except ValueError as error:
             raise ValueError(f"{name} is not a rectangular array: its rows differ in length") from error
-    kind = value.dtype.kind
+    array: np.ndarray[Any, Any] = value
+    kind = array.dtype.kind
     if kind == "c":
         raise ValueError(f"{name} is complex: give the real and imaginary parts as separate columns")
     if kind in "mM":
@@ -33,10 +34,10 @@ def as_numbers(value: Any, name: str) -> np.ndarray[Any, Any]:
             f"such as ({name} - {name}[0]) / np.timedelta64(1, 's')"
         )
     if kind == "O":
-        return _objects_as_floats(value, name)
+        return _objects_as_floats(array, name)
     if kind not in "biuf":
-        raise ValueError(f"{name} must hold numbers, but has dtype {value.dtype}")
-    return value  # type: ignore[no-any-return]
+        raise ValueError(f"{name} must hold numbers, but has dtype {array.dtype}")
+    return array
 
 
 def _objects_as_floats(objects: np.ndarray[Any, Any], name: str) -> Floats:

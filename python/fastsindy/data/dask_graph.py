@@ -85,7 +85,7 @@ class _Graph:
         empty, reads = outline(chunk)
         blocks: list[Any] = []
         # A block that is mostly needed is used where it lies. From any other, only the part needed travels.
-        needs = [self._needs(*read) if isinstance(read.source, DaskSource) else [] for read in reads]  # type: ignore[arg-type]
+        needs = [self._needs(source, box) if isinstance(source, DaskSource) else [] for source, box in reads]
         whole = {key for parts in needs for key, _, _, share in parts if share > 0.5}
         recipes: list[Mosaic | FileRead] = []
         for read, parts in zip(reads, needs, strict=True):

@@ -6,13 +6,12 @@ Both take the chosen terms as given, and the targets' errors as independent betw
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastsindy._native import core
 from fastsindy.constraints.resolved import ResolvedConstraints
 from fastsindy.optimizers.problem import Problem, Solution
 from fastsindy.reduce.factor import Factor, norms
-from fastsindy.types import Array, Mask
+from fastsindy.types import Array, Indices, Mask
 
 _ROUNDING = 1e-15  # of the terms that are summed
 _ALIKE = 0.95  # the least correlation of two terms that are reported
@@ -101,7 +100,7 @@ def _noise_levels(factor: Factor, coefficients: Array, estimated: Mask) -> Array
 
 
 def _group_errors(
-    factor: Factor, equations: NDArray[np.intp], terms: NDArray[np.intp], noise: Array, equalities: Array
+    factor: Factor, equations: Indices, terms: Indices, noise: Array, equalities: Array
 ) -> Array:
     """Of the coefficients (equations, terms), fitted together under the equalities."""
     from scipy.linalg import block_diag, null_space, solve_triangular
@@ -121,7 +120,7 @@ def _group_errors(
     return norms((response * noise[equations]).T) / lengths
 
 
-def _swaps(unit_terms: Array, chosen: NDArray[np.intp], target: Array) -> tuple[Array, Array]:
+def _swaps(unit_terms: Array, chosen: Indices, target: Array) -> tuple[Array, Array]:
     """For each chosen term and any other: their correlation, and what a swap adds to the squared residual."""
     from scipy.linalg import solve_triangular
 

@@ -8,12 +8,11 @@ import functools
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastsindy._native import core
 from fastsindy.reduce.factor import Factor, norms
 from fastsindy.terms.gradients import Gradients
-from fastsindy.types import Array
+from fastsindy.types import Array, Indices
 
 _LEAST_SPREAD = 0.25  # of a component's norm, or a steady drift would dwarf the shares of all other terms
 _MOSTLY_NOISE = 0.7  # of a component's norm, left by the fit on the whole basis
@@ -51,7 +50,7 @@ def row_scales(factor: Factor, gradients: Gradients) -> Array:
 
 
 @functools.lru_cache(maxsize=32)
-def _columns(gradients: Gradients) -> tuple[NDArray[np.intp], Array]:
+def _columns(gradients: Gradients) -> tuple[Indices, Array]:
     """By term of H, with the target last, and by component: a column of the factor, and its multiple."""
     states = len(gradients.places)
     targets = len(gradients.basis) + np.arange(states)
@@ -79,7 +78,7 @@ def stack(factor: Factor, gradients: Gradients, scales: Array) -> Factor:
     )
 
 
-def _compact(r: Array, picks: NDArray[np.intp], multiples: Array) -> Array:
+def _compact(r: Array, picks: Indices, multiples: Array) -> Array:
     """Rows equivalent to one component's, and no more of them than it has columns that are not zero."""
     used = np.flatnonzero(multiples)
     own = np.asfortranarray(r[:, picks[used]] * multiples[used])

@@ -10,6 +10,8 @@ from fastsindy._native import core
 from fastsindy.data.arrays import as_floats, as_table, column_names, require_finite
 from fastsindy.types import Array, Floats
 
+Inputs = Floats | Callable[[float], float | Floats] | None  # samples, or a function of time
+
 
 def _expected(names: Sequence[str]) -> str:
     return f"{len(names)} value(s), for {', '.join(names[:12])}{', ...' * (len(names) > 12)}"
@@ -66,9 +68,7 @@ def read_columns(value: Any, name: str, names: Sequence[str], rows: Sequence[int
     return table
 
 
-def read_inputs(
-    u: Any, names: Sequence[str], rows: Sequence[int]
-) -> Floats | Callable[[float], float | Floats] | None:
+def read_inputs(u: Any, names: Sequence[str], rows: Sequence[int]) -> Inputs:
     """Finite samples, or a function of time that checks what it returns."""
     require_inputs_match(u, names)
     if u is None:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from fastsindy.formulations.collocation import gauss_rule
+from fastsindy.simulate.arguments import Inputs
 from fastsindy.simulate.dynamics import Dynamics
-from fastsindy.simulate.trajectories import LEAST_RTOL, Inputs, divergence, longest_step, native_inputs
+from fastsindy.simulate.trajectories import LEAST_RTOL, divergence, longest_step, native_inputs
 from fastsindy.types import Array
 
 _MOST_RTOL = 1e-2  # beyond it, the implicit equations of a step could pass for solved when they are not

@@ -8,11 +8,10 @@ import numpy as np
 
 from fastsindy._native import core
 from fastsindy.errors import DivergenceError
+from fastsindy.simulate.arguments import Inputs
 from fastsindy.simulate.dynamics import Dynamics
 from fastsindy.simulate.solver import Tolerances, solve
 from fastsindy.types import Array, Floats
-
-Inputs = Floats | Callable[[float], float | Floats] | None
 
 LEAST_RTOL = 1e-13  # LSODA refuses to try for much more
 _SMALL_STATE = 1e-3

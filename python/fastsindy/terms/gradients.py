@@ -4,13 +4,12 @@ import functools
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastsindy.terms.calculus import differentiate
 from fastsindy.terms.graph import ONE, Expression, split_constant, variable, walk
 from fastsindy.terms.naming import Term, spelled
 from fastsindy.terms.term_set import MAX_TERMS, TermSet
-from fastsindy.types import Array
+from fastsindy.types import Array, Indices
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +21,7 @@ class Gradients:
 
     terms: TermSet  # of the library, less those that hold no state
     basis: TermSet  # the constant first
-    places: NDArray[np.intp]
+    places: Indices
     multiples: Array
 
     def motion(self, coefficients: Array) -> Array:

@@ -57,7 +57,7 @@ class _Tracer(np.lib.mixins.NDArrayOperatorsMixin):
         self.expression = expression
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> "_Tracer":
-        (target,) = options.pop("out", (None,))
+        target: _Tracer | None = options.pop("out", (None,))[0]
         if method != "__call__" or options or (ufunc not in _NAMES and ufunc not in _COMPOSED):
             raise TypeError(f"it uses {ufunc.__name__}")
         operands = map(_recorded, inputs)
@@ -65,7 +65,7 @@ class _Tracer(np.lib.mixins.NDArrayOperatorsMixin):
         if target is None:
             return _Tracer(result)
         target.expression = result
-        return target  # type: ignore[no-any-return]
+        return target
 
     def __array_function__(self, function: Function, types: object, arguments: Any, options: Any) -> Any:
         if function is np.clip and not options:
