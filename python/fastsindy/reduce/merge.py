@@ -19,7 +19,7 @@ def merge(factors: Sequence[Factor], weights: Sequence[float] | None = None) -> 
 def merge_each(factors: Sequence[Factor], weights: Array, threads: int) -> list[Factor]:
     """One such merge for each row of `weights`, in parallel."""
     arrays = core.merge([(f.r, f.residual, f.error) for f in factors], weights, threads)
-    rows = ((weights > 0) @ [f.rows for f in factors]).tolist()
+    rows = ((weights > 0) @ np.array([f.rows for f in factors], np.int64)).tolist()
     independent_rows = (weights @ [f.independent_rows for f in factors]).tolist()
     merged = [Factor(*own, rows[i], independent_rows[i]) for i, own in enumerate(arrays)]
     if noisy := {i: f.noise for i, f in enumerate(factors) if f.noise is not None}:
