@@ -76,3 +76,8 @@ def test_a_failed_fit_names_the_row_and_changes_nothing():
 def test_scikit_learn_is_not_imported():
     script = "import sys, fastsindy; fastsindy.STLSQ().fit([[1], [2]], [2, 4]).score([[1], [2]], [2, 4])"
     subprocess.run([sys.executable, "-c", f"{script}; assert 'sklearn' not in sys.modules"], check=True)
+
+
+def test_a_theta_too_wide_for_its_factor_is_refused():
+    with pytest.raises(ValueError, match="100,000 columns, but the limit is 6,000"):
+        fs.STLSQ().fit(np.ones((3, 100_000)), np.ones(3))

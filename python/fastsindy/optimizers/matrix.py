@@ -17,6 +17,7 @@ from fastsindy.reduce.factor import Factor
 from fastsindy.reduce.matrix import reduction_of_matrix
 from fastsindy.reduce.reduce import Result, reduce_and_solve
 from fastsindy.reduce.scoring import r_squared
+from fastsindy.terms.term_set import MAX_TERMS
 from fastsindy.threads import thread_count
 from fastsindy.types import Floats
 
@@ -70,6 +71,11 @@ class MatrixData:
         if y is None:
             raise ValueError("this requires y to be passed, but the target y is None")
         self.theta = _read_matrix(theta)
+        if self.theta.shape[1] > MAX_TERMS:
+            raise ValueError(
+                f"theta has {self.theta.shape[1]:,} columns, but the limit is {MAX_TERMS:,} terms: "
+                "its rows must be samples, so it may be transposed"
+            )
         targets = _read(y, "y")
         self.single_target = targets.ndim == 1
         self.y = as_table(targets, "y")
