@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import fastsindy as fs
 from problems import numpy_stlsq, problem_of, sparse_system
+from systems import monomials
 
 seeded = settings(max_examples=40, deadline=None, derandomize=True)
 seeds = st.integers(0, 2**31)
@@ -18,15 +19,10 @@ def solve(theta, y, *args, **kwargs):
     return fs.STLSQ(*args, **kwargs).solve(problem_of(theta, y)).coefficients
 
 
-def cubic_library(x):
-    a, b = x.T
-    return np.column_stack([a ** (degree - k) * b**k for degree in range(4) for k in range(degree + 1)])
-
-
 def test_the_damped_oscillator_is_exact():
     a = np.array([[-0.1, 2.0], [-2.0, -0.1]])
     x = np.random.default_rng(0).normal(size=(500, 2))
-    xi = solve(cubic_library(x), x @ a.T)
+    xi = solve(monomials(x, 3), x @ a.T)
     assert_allclose(xi[:, 1:3], a, rtol=0, atol=1e-10)
     assert np.count_nonzero(xi) == 4
 

@@ -8,14 +8,10 @@ from scipy.integrate import odeint
 from scipy.optimize import minimize
 
 import fastsindy as fs
-from systems import OSCILLATOR, integrate, lorenz, lorenz_coefficients, model_of, oscillator
+from systems import OSCILLATOR, integrate, lorenz, lorenz_coefficients, model_of, noisy, oscillator
 
 LINEAR = fs.PolynomialLibrary(1, include_bias=False)
 TIMES = np.arange(120) * 0.05
-
-
-def noisy(x, share, seed=0):
-    return x + share * x.std(axis=0) * np.random.default_rng(seed).standard_normal(x.shape)
 
 
 def rough_fit(x, t=TIMES, optimizer=None, **options):
