@@ -13,10 +13,7 @@ from functools import partial
 
 import numpy_fits
 from suite.workloads import WORKLOADS, Workload, lorenz
-from threadpoolctl import threadpool_limits
-from timing import best_time
-
-from fastsindy.threads import thread_count
+from timing import best_blocked_time, best_time
 
 RIVALS = {"tuned": "tuned NumPy", "lapack_qr": "LAPACK QR", "plain": "plain NumPy", "pysindy": "pysindy"}
 AS_ON_AN_AVX2_MACHINE = {
@@ -32,14 +29,7 @@ def time_here(contender: str, work: Workload) -> float:
         return best_time(partial(work.fit, importlib.import_module(contender)))
     if contender == "plain":
         return best_time(partial(numpy_fits.plain, work))
-    cores = thread_count(None)
-
-    def blocked(size: int, threads: int, blas_threads: int, budget: float = 0.05) -> float:
-        with threadpool_limits(blas_threads):
-            return best_time(partial(getattr(numpy_fits, contender), work, size, threads), budget)
-
-    settings = [(size, *split) for size in (1024, 4096, 16384) for split in {(1, 1), (cores, 1), (1, cores)}]
-    return blocked(*min(settings, key=lambda setting: blocked(*setting)), budget=1.0)
+    return best_blocked_time(partial(getattr(numpy_fits, contender), work))
 
 
 def seconds(contender: str, work: Workload) -> float:

@@ -10,11 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
-from threadpoolctl import threadpool_limits
-from timing import best_time
+from timing import best_blocked_time, best_time
 
 import fastsindy as fs
-from fastsindy.threads import thread_count
 from fastsindy.types import Array
 
 STATES, DEGREE, SNAPSHOTS, THRESHOLD = 4, 4, 1_000_000, 0.05
@@ -77,16 +75,6 @@ def numpy_fit(reduce: Callable[..., Array], z: Array, z_dot: Array, size: int, t
     return np.asarray(xi, float)
 
 
-def best_numpy_time(reduce: Callable[..., Array], z: Array, z_dot: Array) -> float:
-    def timed(size: int, threads: int, blas_threads: int, budget: float = 0.0) -> float:
-        with threadpool_limits(blas_threads):
-            return best_time(partial(numpy_fit, reduce, z, z_dot, size, threads), budget)
-
-    cores = thread_count(None)
-    settings = [(size, *split) for size in (1024, 4096, 16384) for split in {(1, 1), (cores, 1), (1, cores)}]
-    return timed(*min(settings, key=lambda setting: timed(*setting)), budget=1.0)
-
-
 def main() -> None:
     z = np.random.default_rng(0).uniform(-0.5, 0.5, (SNAPSHOTS, STATES))
     x, y, px, py = z.T
@@ -100,7 +88,7 @@ def main() -> None:
     print(f"{'fastsindy, AutoSelect':28}{1e3 * best_time(partial(fit, None)):8.1f} ms")
     for reduce in (stacked_gradients, shared_basis):
         np.testing.assert_allclose(numpy_fit(reduce, z, z_dot, 4096, 1), fit(fs.STLSQ(THRESHOLD)), rtol=1e-9)
-        theirs = best_numpy_time(reduce, z, z_dot)
+        theirs = best_blocked_time(partial(numpy_fit, reduce, z, z_dot))
         print(
             f"{'NumPy, ' + reduce.__name__.replace('_', ' '):28}{1e3 * theirs:8.1f} ms{theirs / ours:7.1f}×"
         )
