@@ -25,6 +25,7 @@ void multiply(const Factors& a, const Factors& b, Factors& product) {
 
 std::vector<Factors> factors_of_terms(const Program& program) {
   std::vector<Factors> of_slot;
+  of_slot.reserve(program.slots());
   for (Index slot = 0; slot < program.slots(); ++slot) of_slot.emplace_back(1, static_cast<char32_t>(slot));
   Index slot = program.variables();
   for (const Instruction& step : program.code()) {

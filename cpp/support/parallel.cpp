@@ -15,7 +15,7 @@ namespace fastsindy {
 namespace {
 
 // Unwinds the other threads of a parallel_for after one has failed.
-struct Abandoned {};
+struct Abandoned : std::exception {};
 
 std::atomic<bool> in_forked_child = false;
 #if defined(_OPENMP) && !defined(_WIN32)
