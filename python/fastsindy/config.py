@@ -11,7 +11,7 @@ __version__ = "0.1.0"
 
 
 def show_config() -> None:
-    """Prints the instruction set, threads and versions in use."""
+    """Prints which variant of the core runs, on how many threads, and what it was built with."""
     print(f"fastsindy {__version__}")
     print(f"instruction set: {variant} (this machine can run: {', '.join(runnable_variants())})")
     print(f"threads: {thread_count(None)}")

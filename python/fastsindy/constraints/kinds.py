@@ -1,7 +1,6 @@
 """The constraints that users write.
 
-An equation is named by its state, or "H" in a Hamiltonian model. A term is named as the model lists it, or by
-any expression equal to it.
+`equation` is "x" for that of the state x, and "H" for a Hamiltonian's. Any spelling of a term will do.
 """
 
 import math

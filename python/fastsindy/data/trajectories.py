@@ -12,7 +12,7 @@ from fastsindy.data.stored import layers_of
 
 
 def is_several(x: Any) -> bool:
-    """Whether x is a list or stack of trajectories. A nested list of numbers is one array."""
+    """Whether x is a list or stack of trajectories. Lists of plain numbers are the rows of one."""
     if not isinstance(x, list | tuple):
         return _dimensions(x) == 3
     if not x:

@@ -29,8 +29,8 @@ class ContinuousModel(Model):
     def simulate(self, x0: Any, t: Any, u: Any = None, *, rtol: float = 1e-8, atol: float = 1e-10) -> Array:
         """The states at the increasing times `t`, from `x0` at `t[0]`.
 
-        With `order=2`, `x0` and the result hold positions and then velocities. `u` is samples at `t` or a
-        function of time. Raises `DivergenceError` if the solution ends before `t[-1]`.
+        A second-order model's state is (x, x'). `u` has a row for each time, or is called with the time. A
+        solution that ends before `t[-1]` raises `DivergenceError`.
         """
         dynamics = self._native()
         start, times = read_start(x0, dynamics.state_names), read_times(t)

@@ -38,9 +38,10 @@ class Fittable(Kind):
     ) -> "Self":
         """Finds the equations, and forgets any earlier fit.
 
-        `x` is (snapshots, states), 1-D for one state, or a list or 3-D stack of trajectories. `t` is a step
-        or the sample times, or a list of either. `x_dot`, `x_next`, the inputs `u` and `sample_weight` have a
-        row for each row of `x`. `feature_names` names the states, then the inputs.
+        `x` has a row for each snapshot and a column for each state; a lone state may be a vector. `t` is the
+        time between two rows, or that of each row. `x_dot`, `x_next`, the inputs `u` and `sample_weight`
+        match `x` row by row. For several trajectories, give lists or stacks of all these, though one `t` can
+        serve them all. `feature_names` names the states, then the inputs.
         """
         threads = thread_count(self.n_jobs)
         with Progress():
@@ -62,7 +63,7 @@ class Fittable(Kind):
         sample_weight: Any = None,
         forgetting: float = 1.0,
     ) -> "Self":
-        """Adds one more independent stretch of data, given as for `fit`.
+        """Takes in a batch, given as for `fit`, which need not follow on from the last.
 
         The weight of all earlier data is first multiplied by `forgetting`. The terms, and the way to
         derivatives, are those of the first batch, unless that was too short to choose on.
@@ -76,7 +77,7 @@ class Fittable(Kind):
         return self._adopt(fit, stream.newly_dependent(fit, earlier))
 
     def reselect(self, optimizer: Optimizer) -> "Self":
-        """A new fitted model from the stored factor, without the data, under this model's `constraints`."""
+        """A copy whose terms `optimizer` has chosen from the factor, under the current `constraints`."""
         if not isinstance(optimizer, Optimizer):
             raise TypeError(f"reselect takes an optimizer such as STLSQ(0.1), but got {optimizer!r}")
         fit = replace(self._fitted(), optimizer=optimizer, constraints=self._constraints(), refinement=None)

@@ -13,10 +13,10 @@ from fastsindy.terms.library import Library
 
 
 class SINDy(ContinuousModel):
-    """Fits x' = Θ(x, u, t) Ξ with a sparse Ξ; with `order=2`, x'' from positions alone.
+    """Fits x' = Θ(x, u, t) Ξ with a sparse Ξ; `order=2` fits x'' and needs no velocities.
 
-    `feature_library` defaults to `PolynomialLibrary(2)`, and `optimizer` to `AutoSelect()`. Without a
-    `differentiation_method`, the model picks one that suits the data. `nan_policy="omit"` leaves out rows
+    `feature_library` defaults to `PolynomialLibrary(2)`, and `optimizer` to `AutoSelect()`. The default
+    `differentiation_method` follows from the noise and the sampling rate. `nan_policy="omit"` leaves out rows
     that hold NaN. `n_jobs` caps the threads. `reduction="householder"` never takes the fast way to the
     factor, so that `reselect` can serve any optimizer.
     """

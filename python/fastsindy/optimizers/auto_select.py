@@ -14,7 +14,7 @@ from fastsindy.types import Array
 class AutoSelect(Optimizer):
     """Keeps the terms that lower the residual by more than their price, which rises with complexity.
 
-    It needs no threshold, and its choice does not depend on units. Pure noise gives the empty model.
+    It has nothing to tune, and rescaling the data changes no choice. Pure noise gives the empty model.
     """
 
     @property

@@ -15,7 +15,7 @@ class SR3(ExactOptimizer):
     """The u that makes ½‖y − Θw‖² + λ R(u) + ‖w − u‖² / 2ν least (Zheng et al., 2019).
 
     Args:
-        reg_weight_lam: λ: a number, or an array that broadcasts against the coefficients. With "l0", a
+        reg_weight_lam: λ, which like the threshold of `STLSQ` may be an array. With "l0", a
             coefficient must exceed √(2λν).
         regularizer: R: "l0", "l1" or "l2". With "weighted_" before it, it means the same.
         relax_coeff_nu: ν. The smaller it is, the closer w stays to u.

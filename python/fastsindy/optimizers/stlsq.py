@@ -13,10 +13,10 @@ class STLSQ(Optimizer):
     """Fits, drops every coefficient below a threshold, and refits until nothing more is dropped.
 
     Args:
-        threshold: A number, or an array that broadcasts against the coefficients.
+        threshold: One for all coefficients, or an array that is broadcast to their shape.
         alpha: The ridge weight: every fit makes ‖Θξ − y‖² + alpha ‖ξ‖² least.
-        max_iter: The most rounds of dropping and refitting. None runs until the support is stable, and 0 is
-            ordinary least squares.
+        max_iter: The most rounds of dropping and refitting. None sets no limit, and 0 is ordinary least
+            squares.
         relative: Whether the threshold applies to a term's share of the target, |ξ| ‖θ‖ / ‖y‖.
         normalize_columns: Whether the threshold and the ridge apply to the coefficients of unit-norm terms.
         unbias: Whether the final support is fitted again without the ridge.

@@ -25,7 +25,7 @@ class _Template(NamedTuple):
 
 
 class CustomLibrary(Library):
-    """Each function on every combination of distinct variables: `CustomLibrary([np.exp, np.minimum])`.
+    """Applies each function to every choice of its arguments: `CustomLibrary([np.exp, np.minimum])`.
 
     Functions are traced into the term graph at each fit. One that cannot be traced is called on blocks of
     rows instead, so a row's value must depend on that row alone; such a model cannot be saved, exported or
