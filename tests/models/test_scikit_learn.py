@@ -38,3 +38,31 @@ def test_a_grid_search_with_inputs():
     with config_context(enable_metadata_routing=True):
         search.fit(x, t=0.01, u=np.sin(3 * t))
     assert_same_model(search.best_estimator_.coefficients(), [[0, -2, 1, 0, 0, 0]], 1e-6)
+
+
+@pytest.mark.parametrize("kind", [fs.SINDy, fs.WeakSINDy])
+@pytest.mark.parametrize("withheld", ["t", "u"])
+def test_a_search_without_routing_ranks_by_the_training_rows(kind, withheld):
+    t = np.arange(900) * 0.01
+    x = integrate(lambda s: [-2 * s[0] + np.sin(3 * s[1]), 1], [1, 0], t)[:, :1]
+    search = GridSearchCV(kind(optimizer=fs.STLSQ()), GRID, cv=TimeSeriesSplit(3))
+    with pytest.warns(UserWarning, match=f"did not pass {withheld}"):
+        search.fit(x, t=t if withheld == "t" else 0.01, u=np.sin(3 * t))
+    assert np.isfinite(search.cv_results_["mean_test_score"]).all()
+    assert_same_model(search.best_estimator_.coefficients(), [[0, -2, 1, 0, 0, 0]], 1e-6)
+    with pytest.raises(ValueError, match="u is missing"):
+        search.best_estimator_.score(x, t)
+
+
+@pytest.mark.parametrize(
+    ("kind", "target"), [(fs.SINDy, "x_dot"), (fs.HamiltonianSINDy, "x_dot"), (fs.DiscreteSINDy, "x_next")]
+)
+def test_the_estimated_score_is_near_the_held_out_one(kind, target):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(3000, 2))
+    given = {target: x @ [[0, -2], [2, 0]] + 0.3 * rng.normal(size=x.shape)}
+    search = GridSearchCV(kind(optimizer=fs.STLSQ()), GRID, cv=3)
+    with config_context(enable_metadata_routing=True):
+        held_out = search.fit(x, **given).cv_results_["mean_test_score"]
+    with pytest.warns(UserWarning, match=target):
+        assert search.fit(x, **given).cv_results_["mean_test_score"] == pytest.approx(held_out, abs=0.01)

@@ -1,6 +1,7 @@
 """The methods that take data and make or judge a fit."""
 
 import copy
+import sys
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from fastsindy.data.arguments import transposition_hint
 from fastsindy.errors import DependentTermsWarning
-from fastsindy.models import stream
+from fastsindy.models import searching, stream
 from fastsindy.models.absorbing import absorb, require_time, solved
 from fastsindy.models.fit import Fit
 from fastsindy.models.kind import Kind
@@ -96,6 +97,9 @@ class Fittable(Kind):
         `t` defaults to the step that `fit` was given.
         """
         threads, fit = thread_count(self.n_jobs), self._fitted()
+        lacking = searching.withheld(fit, t, u, x_next if x_dot is None else x_dot)
+        if lacking and searching.is_scikit_learn(sys._getframe(1)):
+            return searching.estimated_score(fit, *self._dynamics(), lacking)
         terms, coefficients = with_constant_first(*self._dynamics())
         t = fit.step if t is None else t
         with Progress():
