@@ -164,3 +164,15 @@ def test_ctrl_c_stops_a_simulation_of_minutes():
     with pytest.raises(KeyboardInterrupt):
         model.simulate([1, 0], [0, 3e7])
     assert model.simulate([1, 0], [0, np.pi])[1, 0] == pytest.approx(-1)
+
+
+@pytest.mark.parametrize(
+    ("size", "period", "atol"), [(1e170, 1, 1e-10), (1e12, 1, 0), (1, 1e-12, 0), (1, 1e-90, 0)]
+)
+def test_rates_whose_squares_overflow(size, period, atol):
+    x = np.random.default_rng(0).normal(size=(50, 2))
+    model = fs.SINDy(fs.PolynomialLibrary(1)).fit(x, x_dot=x @ [[0, -1], [1, 0]] / period)
+    path = model.simulate([size, 0], [0, period], atol=atol)
+    assert path[-1] / size == pytest.approx([np.cos(1), -np.sin(1)], rel=1e-6)
+    with pytest.raises(ValueError, match="smaller unit of time"):
+        model.simulate([size, 0], [0, 1e-300])

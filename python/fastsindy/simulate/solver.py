@@ -12,6 +12,7 @@ from fastsindy.types import Array
 
 _MOST_STEPS = 2**31 - 1  # between two outputs; the flow itself decides when to give up
 _MOST_FAILURES = 20  # in a row, without moving on
+_LEAST_TIME_SQUARED = 1e-290  # LSODA compares times by the signs of products, which must not underflow
 
 
 class Tolerances(NamedTuple):
@@ -26,6 +27,14 @@ class Reached(NamedTuple):
     path: Array  # at the requested times up to `time`
     time: float
     state: Array
+
+
+def _first_step(flow: "core.Flow", origin: float, state: Array, span: float, limits: Tolerances) -> float:
+    """A step in which no state moves by more than its tolerance."""
+    rates = np.abs(flow.derivative_from(origin)(state, 0.0))
+    with np.errstate(all="ignore"):
+        steps = (limits.atol + limits.rtol * np.abs(state)) / rates
+    return float(min(steps.min(), span, limits.longest_step))
 
 
 def _run_lsoda(
@@ -56,7 +65,17 @@ def _run_lsoda(
             raise
         return Reached(state[None], 0.0, state)
     if report["message"] == "Integration successful.":
-        return Reached(path, times[-1], path[-1])
+        if report["hu"][0] > 0 and np.isfinite(path[-1]).all():
+            return Reached(path, times[-1], path[-1])
+        # LSODA's guess at a first step squares rates and times. If that overflows it takes steps of 0.
+        if first_step == 0 and (first_step := _first_step(flow, origin, state, times[1], limits)) > 0:
+            if first_step * times[1] < _LEAST_TIME_SQUARED:
+                raise ValueError(
+                    f"t and atol call for steps of {first_step:.1e}, which are too short for the solver: "
+                    "use a smaller unit of time, or a larger atol"
+                )
+            return _run_lsoda(flow, origin, state, times, limits, first_step)
+        return Reached(state[None], 0.0, state)
     # The row of the output that was missed holds the last good state, and later rows were never written.
     missed = int(np.argmin(report["tcur"] >= times[1:]))
     reached = float(report["tcur"][missed])

@@ -36,7 +36,7 @@ def integrate(dynamics: Dynamics, x0: Array, t: Array, u: Inputs, rtol: float, a
 def _integrate(dynamics: Dynamics, x0: Array, t: Array, u: Inputs, rtol: float, atol: float) -> Array:
     start, elapsed = float(t[0]), t - t[0]
     field, surfaces = dynamics.switched
-    limits = Tolerances(rtol, max(atol, 1e-150), longest_step(dynamics, elapsed))
+    limits = Tolerances(rtol, max(atol, 1e-150, 1e-100 * np.abs(x0).max()), longest_step(dynamics, elapsed))
     flow = core.Flow(
         field,
         surfaces,
