@@ -81,6 +81,10 @@ def _unit(columns: Array) -> Array:
     return columns / np.where(lengths > 0, lengths, 1)
 
 
+def _triangle(columns: Array) -> Array:
+    return np.asarray(np.linalg.qr(_unit(columns), mode="r"), float)
+
+
 def _sum_noise(factor: Factor, coefficients: Array) -> Array:
     """The square root of how far each squared residual may be from the truth."""
     return np.abs(coefficients) @ factor.error[: factor.n_terms] + factor.error[factor.n_terms :]
@@ -103,30 +107,28 @@ def _group_errors(
     factor: Factor, equations: Indices, terms: Indices, noise: Array, equalities: Array
 ) -> Array:
     """Of the coefficients (equations, terms), fitted together under the equalities."""
-    from scipy.linalg import block_diag, null_space, solve_triangular
-
     if np.isinf(noise[equations]).any():
         return np.full(len(terms), np.inf)
     lengths = norms(factor.r[:, terms])
-    blocks = [np.linalg.qr(_unit(factor.r[:, terms[equations == j]]))[1] for j in np.unique(equations)]
-    directions = np.eye(len(terms))
-    if equalities.any():
-        directions = null_space(_unit((equalities / lengths).T).T, core.dependence_tolerance)
-        directions[norms(directions.T) < core.dependence_tolerance] = 0
+    blocks = [_triangle(factor.r[:, terms[equations == j]]) for j in np.unique(equations)]
+    if not equalities.any():
+        gains: Array = np.concatenate([np.linalg.norm(np.linalg.inv(r), axis=1) for r in blocks])
+        return gains * noise[equations] / lengths
+    from scipy.linalg import block_diag, null_space
+
+    directions = null_space(_unit((equalities / lengths).T).T, core.dependence_tolerance)
+    directions[norms(directions.T) < core.dependence_tolerance] = 0
     if directions.size == 0:
         return np.zeros(len(terms))
     q, r = np.linalg.qr(block_diag(*blocks) @ directions)
-    response = directions @ solve_triangular(r, q.T)  # of the coefficients to each row of the targets
+    response = directions @ np.linalg.solve(r, q.T)  # of the coefficients to each row of the targets
     return norms((response * noise[equations]).T) / lengths
 
 
 def _swaps(unit_terms: Array, chosen: Indices, target: Array) -> tuple[Array, Array]:
     """For each chosen term and any other: their correlation, and what a swap adds to the squared residual."""
-    from scipy.linalg import solve_triangular
-
     q, r = np.linalg.qr(unit_terms[:, chosen])
-    # What each chosen term adds to the others.
-    own = _unit(q @ solve_triangular(r, np.eye(len(r)), trans="T"))
+    own = _unit(q @ np.linalg.inv(r).T)  # what each adds to the other chosen terms
     outside = unit_terms - q @ (q.T @ unit_terms)
     along, needed = own.T @ unit_terms, (own.T @ target)[:, None]
     lengths = np.hypot(along, norms(outside))
