@@ -136,3 +136,15 @@ def test_a_weight_counts_as_repeated_rows():
     dense = fs.SINDy(optimizer=fs.STLSQ(0))
     repeated = dense.fit(np.repeat(X, weight, 0), x_dot=np.repeat(y, weight, 0)).coefficients()
     assert_same_model(dense.fit(X, x_dot=y, sample_weight=weight).coefficients(), repeated, 1e-10)
+
+
+@pytest.mark.parametrize("columns", [["0", "1"], ["", " "], ["x", "1.5"]], ids=str)
+def test_columns_that_would_read_as_coefficients_are_numbered(columns):
+    model = fs.SINDy().fit(pd.DataFrame(X, columns=columns), T)
+    assert model.equations() == ["-0.2 x0 + 2 x1", "-2 x0 - 0.2 x1"]
+
+
+def test_a_name_that_holds_an_operator_is_bracketed_in_products():
+    model = fs.SINDy(constraints=[fs.Fix("a", "(b-c)^2", 1)]).fit(pd.DataFrame(X, columns=["a", "b-c"]), T)
+    assert model.get_feature_names() == ["1", "a", "b-c", "a^2", "a (b-c)", "(b-c)^2"]
+    assert model.coefficients()[0, 5] == 1

@@ -33,6 +33,8 @@ CASES = [
     ({"x": X, "t": 0}, "must be positive"),
     ({"x": X, "t": pd.date_range("2020", periods=1000)}, "unit is ambiguous"),
     ({"x": X}, "t is missing"),
+    ({"x": X, "t": T, "feature_names": ["0", "1"]}, "must be a list of names"),
+    ({"x": pd.DataFrame(X, columns=["a", "b"]), "t": T, "feature_names": ["b", "a"]}, "index the frame"),
     ({"x": X, "x_dot": X[:, :1]}, "x_dot has 1 columns"),
     ({"x": X, "x_dot": X.T}, "x_dot may be transposed"),
     ({"x": X, "t": T, "x_next": X}, "DiscreteSINDy"),

@@ -28,9 +28,12 @@ def as_factor(name: str) -> str:
 
 def power_name(powers: Iterable[tuple[Term, int]]) -> str:
     """The name of Π term ** power."""
-    parts = []
+    parts, powers = [], list(powers)
     for (name, expression), power in powers:
-        if expression.op != "variable":
+        if expression.op == "variable":
+            if (power != 1 or len(powers) > 1) and re.search(r"[-+*/^]", _outside_parentheses(name)):
+                name = f"({name})"
+        else:
             compound = power != 1 and re.search(r"\W", _outside_parentheses(name))
             name = f"({name})" if compound else as_factor(name)
         parts.append(name if power == 1 else f"{name}^{power}")
