@@ -33,6 +33,8 @@ CASES = [
     ({"x": X, "t": 0}, "must be positive"),
     ({"x": X, "t": pd.date_range("2020", periods=1000)}, "unit is ambiguous"),
     ({"x": X}, "t is missing"),
+    ({"x": iter([X, X]), "t": 0.01}, r"pass list\(x\) for trajectories"),
+    ({"x": list(X), "t": 0.01}, r"if these are snapshots, pass np.array\(x\)"),
     ({"x": X, "t": T, "feature_names": ["0", "1"]}, "must be a list of names"),
     ({"x": pd.DataFrame(X, columns=["a", "b"]), "t": T, "feature_names": ["b", "a"]}, "index the frame"),
     ({"x": X, "x_dot": X[:, :1]}, "x_dot has 1 columns"),
@@ -89,3 +91,17 @@ def test_a_term_outside_its_domain_is_named_with_its_row():
 def test_an_unfitted_model_says_so():
     with pytest.raises(fs.NotFittedError, match="call fit"):
         fs.SINDy().coefficients()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda model: model.print(3), "lhs must hold 2 names"),
+        (lambda model: model.rhs(None, X[0]), "t must be one number"),
+        (lambda model: model.set_params(order=2).score(X, T), "order is 2, but was 1"),
+        (lambda model: model.set_params(order=2).partial_fit(X, T), "order is 2, but was 1"),
+    ],
+)
+def test_bad_calls_on_a_fitted_model(call, message):
+    with pytest.raises(ValueError, match=message):
+        call(fs.SINDy().fit(X, T))

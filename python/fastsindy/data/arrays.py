@@ -1,6 +1,6 @@
 """One argument as an array that the core can read in place, or an error that names it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence, ValuesView
 from typing import Any
 
 import numpy as np
@@ -42,6 +42,11 @@ def as_numbers(value: Any, name: str) -> np.ndarray[Any, Any]:
 
 def _objects_as_floats(objects: np.ndarray[Any, Any], name: str) -> Floats:
     """Data frames of mixed or nullable columns arrive as objects, with pandas.NA for what is missing."""
+    if objects.ndim == 0 and isinstance(objects.item(), Iterator | ValuesView):
+        raise ValueError(
+            f"{name} is a {type(objects.item()).__name__}, but an array or a list is needed: pass "
+            f"list({name}) for trajectories, or np.array(list({name})) for rows"
+        )
     kinds = set(map(type, objects.flat))
     if any(kind.__name__ == "NAType" for kind in kinds):
         missing = np.frompyfunc(lambda item: type(item).__name__ == "NAType", 1, 1)(objects)

@@ -24,6 +24,7 @@ from fastsindy.terms.term_set import TermSet
 Result = TypeVar("Result")
 
 _MANY_TERMS = 500  # from which merging and solving can take long, however few the rows
+_ROWS_HINT = "; a list of arrays is several trajectories, so if these are snapshots, pass np.array(x)"
 _length = attrgetter("length")
 
 
@@ -79,6 +80,7 @@ class Batch:
                 raise ValueError(
                     f"fitting with {formulation.describe()} needs at least {least} snapshots in a row, "
                     f"but {self._recording.label('x', whole)} has {found}{transposition_hint(whole.x)}"
+                    + (_ROWS_HINT if self._recording.several and whole.x.shape[1] == 1 else "")
                 )
         self._segments, self.snapshots = kept, sum(map(_length, kept))
 

@@ -1,6 +1,7 @@
 """How a fitted model presents itself in words."""
 
 import math
+from collections.abc import Sized
 
 from fastsindy.models.fit import Fit
 from fastsindy.models.kind import Kind
@@ -22,8 +23,8 @@ class Describable(Kind):
         """Prints what was fitted, and marks each equation that fits poorly. `lhs` replaces the left sides."""
         fit, solution = self._fitted(), self._solution()
         problem = self._problem(fit, 1)
-        sides = [self._left_side(name) for name in problem.equation_names] if lhs is None else list(lhs)
-        if len(sides) != len(problem.equation_names):
+        sides = [self._left_side(name) for name in problem.equation_names] if lhs is None else lhs
+        if not isinstance(sides, Sized) or len(sides) != len(problem.equation_names):
             raise ValueError(f"lhs must hold {len(problem.equation_names)} names, but is {lhs!r}")
         for side, row, score in zip(sides, solution.coefficients, self._scores(problem), strict=True):
             remark = f"    # fits poorly (R² = {score:.2f}): see summary()" if score < _poor_fit(fit) else ""

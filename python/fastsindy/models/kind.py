@@ -115,6 +115,10 @@ class Kind(Configurable, ABC):
         return one_of(self.nan_policy, "nan_policy", ("raise", "omit")) == "omit"
 
     def _batch(self, recording: Recording, order: int, threads: int) -> Batch:
+        if order != self._order():
+            raise ValueError(
+                f"order is {self._order()}, but was {order} in the fit: set it back, or fit again"
+            )
         cut_gaps = order == 2 or recording.segments[0].target is None
         return Batch(recording, omit_nan=self._omits_nan(), cut_gaps=cut_gaps, threads=threads)
 

@@ -1,5 +1,6 @@
 """The right-hand side at rows of data, and at a single point."""
 
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -62,5 +63,10 @@ def derivative_at(dynamics: Dynamics, t: float, x: Any, u: Any) -> Array:
     if u is not None or dynamics.input_names:
         require_inputs_match(u, dynamics.input_names)
         values = np.concatenate([values, read_point(u(t) if callable(u) else u, "u", dynamics.input_names)])
-    derivative = dynamics.motion.at(values, t)
+    try:
+        derivative = dynamics.motion.at(values, t)
+    except TypeError:
+        if isinstance(t, Real):  # then it comes from a function in the library
+            raise
+        raise ValueError(f"t must be one number, but is {t!r}") from None
     return derivative[:, None] if type(x) is np.ndarray and x.shape[1:] == (1,) else derivative
