@@ -1,4 +1,4 @@
-"""Bad input gets an error that names the argument and the likely cause, and leaves the model as it was."""
+"""What the messages say about bad input, and that a refused call changes nothing."""
 
 import numpy as np
 import pandas as pd

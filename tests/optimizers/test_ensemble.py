@@ -43,7 +43,7 @@ def test_the_result_depends_on_the_seed_and_not_on_threads(seed):
     assert not np.array_equal(one, ensemble.solve(problem_of(theta, y, parts=20)).members)
 
 
-def test_each_fit_depends_on_its_own_data_alone():
+def test_an_earlier_fit_leaves_no_trace():
     inner = fs.STLSQ(0.1)
     shared = fs.Ensemble(inner, random_state=0)
     first = noisy_model(0, shared)
