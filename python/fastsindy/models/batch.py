@@ -1,21 +1,18 @@
 """The data of one call, taken from segments to a factor, with failures explained in the user's terms."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from operator import attrgetter
 from typing import TypeVar
-
-import numpy as np
 
 from fastsindy import progress
 from fastsindy._native import core
 from fastsindy.data.arguments import transposition_hint
 from fastsindy.data.cutting import cut_at_gaps, cut_out_non_finite
-from fastsindy.data.passes import scan
 from fastsindy.data.recording import Recording
 from fastsindy.data.segment import Segment
 from fastsindy.data.stored import are_stored
 from fastsindy.formulations.base import Formulation
+from fastsindy.models.faults import explain_non_finite
 from fastsindy.reduce.chunked import ChunkedReduction
 from fastsindy.reduce.factor import Factor
 from fastsindy.reduce.reduce import Reducible, Reduction, reduce_and_solve
@@ -108,41 +105,8 @@ class Batch:
         except core.NonFiniteEntry as entry:
             column = entry.args[1]
         self._require_finite()
-        raise ValueError(self._explain_non_finite(terms, column))
+        raise ValueError(explain_non_finite(column, terms, self._segments, self._recording, self._threads))
 
     def _require_finite(self) -> None:
         if not self._omit_nan:
             self._recording.require_finite(self._threads)
-
-    def _explain_non_finite(self, terms: TermSet, column: int) -> str:
-        """For a column of [Θ | Y] that is not finite, though the data is."""
-        if column >= len(terms):
-            return f"the derivative of column {column - len(terms)} of x overflows: rescale x or t"
-        name = terms.names[column]
-        alone = terms.subset([column])
-        for index, row, value in scan(
-            self._segments, partial(_first_non_finite, alone), self._threads, margin=3
-        ):
-            place = f"in row {row} of {self._recording.label('x', self._segments[index])}"
-            if np.isnan(value):
-                return f"the term {name!r} is undefined {place}, which lies outside its domain"
-            return f"the term {name!r} overflows or has a pole {place}: rescale the data, or drop the term"
-        return f"the term {name!r} overflows or is undefined on this data: rescale the data, or drop the term"
-
-
-def _first_non_finite(
-    term: TermSet, index: int, segment: Segment, threads: int
-) -> tuple[int, int, float] | None:
-    """The first row where a term is not finite, and its value; velocities are plain differences here."""
-    inputs = 0 if segment.u is None else segment.u.shape[1]
-    order = (len(term.variables) - inputs) // segment.x.shape[1]
-    if order == 2 and len(segment.x) < 3:
-        return None
-    plain = segment._replace(target=segment.x, weight=None)
-    try:
-        rows = core.pointwise_rows(term.program, [plain], order, order - 1, 2 * order - 2)
-        core.reduce_by_reflections(rows, 1, 1, None)
-    except core.NonFiniteEntry as entry:
-        row, _, value = entry.args
-        return (index, segment.first_row + segment.begin + row, value) if row >= 0 else None
-    return None
