@@ -91,3 +91,13 @@ def test_what_cannot_work_is_refused():
     for name, value in [("optimizer", fs.Ensemble(fs.SSR())), ("n_models", 0), ("random_state", "a")]:
         with pytest.raises(ValueError, match=name):
             noisy_model(0, fs.Ensemble(fs.STLSQ()).set_params(**{name: value}))
+
+
+def test_a_large_library_gets_fewer_blocks(monkeypatch):
+    ensemble = fs.Ensemble(fs.STLSQ(0.1), random_state=0)
+    assert ensemble.n_parts(1000) == 50
+    assert ensemble.n_parts(5000) * 8 * 5000**2 < 2e9
+    monkeypatch.setattr("fastsindy.optimizers.ensemble._PARTS_BYTES", 10 * 8 * 6**2)
+    model = noisy_model(0, ensemble)
+    assert len(model._fit.factor.parts) == 10
+    assert_allclose(model.coefficients()[:, 1:3], A, atol=0.05)

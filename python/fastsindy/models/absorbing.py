@@ -51,7 +51,8 @@ def absorb(
     if earlier and not stream.can_share_a_factor(earlier.formulation, formulation):
         earlier, snapshots, omitted = None, 0, omitted + snapshots
     tally = Tally(snapshots + batch.snapshots, omitted + batch.omitted, batches + 1, chosen_on)
-    constraints, n_parts = model._constraints(), optimizer.n_parts
+    constraints, columns = model._constraints(), model._columns(terms, variables)
+    n_parts = optimizer.n_parts(len(columns))
 
     def solve(new: Factor) -> Fit:
         factor = new if earlier is None else stream.extended(earlier.factor, new, forgetting or 1.0, n_parts)
@@ -79,9 +80,7 @@ def absorb(
 
     exact = exact or optimizer.needs_exact_factor
     foresee = earlier is None or earlier.factor.is_exact  # else the stream has shown that it can go fast
-    return batch.reduce_and_solve(
-        formulation, model._columns(terms, variables), solve, exact=exact, n_parts=n_parts, foresee=foresee
-    )
+    return batch.reduce_and_solve(formulation, columns, solve, exact=exact, n_parts=n_parts, foresee=foresee)
 
 
 def solved(model: Kind, fit: Fit, threads: int) -> Fit:

@@ -33,8 +33,7 @@ class Optimizer(Configurable, ABC):
         Raises CoarseFactorError if the factor's error could change the result.
         """
 
-    @property
-    def n_parts(self) -> int:
+    def n_parts(self, n_terms: int) -> int:
         """How many factors of consecutive stretches `solve` wants in `factor.parts`."""
         return 0
 
@@ -51,7 +50,8 @@ class Optimizer(Configurable, ABC):
     def fit(self, theta: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> "Self":
         """Fits y ≈ Θξ, with Θ as (samples, terms). There is no intercept unless Θ has a column of ones."""
         data = MatrixData(theta, y, sample_weight)
-        solution = data.solve(self.solve, exact=self.needs_exact_factor, n_parts=self.n_parts)
+        n_parts = self.n_parts(data.theta.shape[1])
+        solution = data.solve(self.solve, exact=self.needs_exact_factor, n_parts=n_parts)
         if solution.dependent:
             dependent = [data.term_names[i] for i in solution.dependent]
             warnings.warn(DependentTermsWarning.about(dependent), stacklevel=2)

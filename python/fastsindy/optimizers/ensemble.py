@@ -16,6 +16,8 @@ from fastsindy.reduce.merge import merge_each
 from fastsindy.types import Array, Mask
 
 _BLOCKS = 50  # enough for the spread of an interval to be good to a tenth, and few enough for long blocks
+_FEWEST_BLOCKS = 8
+_PARTS_BYTES = 2**30  # of the blocks' factors, beyond which there are fewer blocks
 _MOST_MODELS = 100_000
 _BATCH_BYTES = 2**25  # of the members' factors that exist at once
 _LEAST_THREADED_ENTRIES = 2500
@@ -42,16 +44,15 @@ class Ensemble(ExactOptimizer):
         self.n_models = n_models
         self.random_state = random_state
 
-    @property
-    def n_parts(self) -> int:
-        return _BLOCKS
+    def n_parts(self, n_terms: int) -> int:
+        return min(max(_PARTS_BYTES // (8 * n_terms**2), _FEWEST_BLOCKS), _BLOCKS)
 
     @property
     def reads_quality(self) -> bool:
         return isinstance(self.optimizer, Optimizer) and self.optimizer.reads_quality
 
     def solve(self, problem: Problem) -> Solution:
-        if not isinstance(self.optimizer, Optimizer) or self.optimizer.n_parts:
+        if not isinstance(self.optimizer, Optimizer) or isinstance(self.optimizer, Ensemble):
             raise ValueError(
                 f"optimizer must be another fastsindy optimizer, such as STLSQ(), not {self.optimizer!r}"
             )
