@@ -45,6 +45,12 @@ class Configurable:
                 raise ValueError(f"cannot set {key}: {name} is {part!r}, so give an object for it first")
         return self
 
+    def _frozen(self) -> "Self":
+        """A copy that later `set_params` calls do not reach. It takes a fraction of copy.copy's time."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
     def __repr__(self) -> str:
         changed = (
             f"{name}={value!r}"

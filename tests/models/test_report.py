@@ -70,3 +70,11 @@ def test_the_summary_tells_how_the_fit_went():
     assert "Householder" in model.set_params(reduction="householder").fit(x[6:], 0.002).summary()
     assert "finite differences of order" in model.summary()
     assert "chosen on the first batch" in model.partial_fit(x[6:], 0.002).summary()
+
+
+def test_the_report_names_the_settings_of_the_fit_and_not_later_ones():
+    shared, x = fs.STLSQ(0.2), lorenz(1000)
+    models = [fs.SINDy(optimizer=each).fit(x, 0.002) for each in (shared, fs.Ensemble(shared, 5))]
+    models.append(models[0].reselect(shared))
+    shared.set_params(threshold=7)
+    assert all("threshold=0.2" in model.summary() for model in models)

@@ -26,7 +26,7 @@ def absorb(
 ) -> Fit:
     """`forgetting` is None unless this is a batch of a stream."""
     require_parts(model.feature_library, model.optimizer)
-    optimizer = AutoSelect() if model.optimizer is None else model.optimizer
+    optimizer = AutoSelect() if model.optimizer is None else model.optimizer._frozen()
     exact = one_of(model.reduction, "reduction", ("auto", "householder")) == "householder"
     targets_given = recording.segments[0].target is not None
     if earlier is None:

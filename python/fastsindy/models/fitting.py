@@ -81,7 +81,8 @@ class Fittable(Kind):
         """A copy whose terms `optimizer` has chosen from the factor, under the current `constraints`."""
         if not isinstance(optimizer, Optimizer):
             raise TypeError(f"reselect takes an optimizer such as STLSQ(0.1), but got {optimizer!r}")
-        fit = replace(self._fitted(), optimizer=optimizer, constraints=self._constraints(), refinement=None)
+        frozen = optimizer._frozen()
+        fit = replace(self._fitted(), optimizer=frozen, constraints=self._constraints(), refinement=None)
         fit = solved(self, fit, thread_count(self.n_jobs))
         if fit.solution is None:
             raise ValueError(fit.unsettled)

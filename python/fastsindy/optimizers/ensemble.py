@@ -3,6 +3,7 @@
 import copy
 import math
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from fastsindy.parameters import real_number, whole_number
 from fastsindy.reduce.factor import Factor
 from fastsindy.reduce.merge import merge_each
 from fastsindy.types import Array, Mask
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 _BLOCKS = 50  # enough for the spread of an interval to be good to a tenth, and few enough for long blocks
 _FEWEST_BLOCKS = 8
@@ -66,6 +70,12 @@ class Ensemble(ExactOptimizer):
         elected = np.mean(voters != 0, axis=0) >= 0.5
         final = self.optimizer.solve(problem.under(_keeping_only(elected, problem.constraint_arrays())))
         return replace(whole, coefficients=final.coefficients)
+
+    def _frozen(self) -> "Self":
+        twin = super()._frozen()
+        if isinstance(self.optimizer, Optimizer):
+            twin.optimizer = self.optimizer._frozen()
+        return twin
 
     def _members(self, problem: Problem) -> list[Solution]:
         parts = problem.factor.parts
