@@ -64,7 +64,7 @@ def test_terms_that_the_data_cannot_tell_apart_are_named():
 def test_the_summary_tells_how_the_fit_went():
     x = lorenz(50_000).copy()
     x[5] = np.nan
-    model = fs.SINDy(nan_policy="omit").fit(x, x_dot=lorenz_field(x))
+    model = fs.SINDy(fs.PolynomialLibrary(3), nan_policy="omit").fit(x, x_dot=lorenz_field(x))
     assert "49,999 snapshots; 1 rows left out" in model.summary()
     assert "moments" in repr(model.summary())
     assert "Householder" in model.set_params(reduction="householder").fit(x[6:], 0.002).summary()

@@ -122,3 +122,10 @@ def test_models_that_share_an_ensemble_depend_on_their_own_data():
     second = fs.SINDy(optimizer=shared).fit(noisy(np.exp(-0.002 * np.arange(2000)), 0.01), 0.002)
     assert_same_model(first.coefficients(), lorenz_coefficients(2), 0.05)
     assert_same_model(second.coefficients(), [[0, -1, 0]], 0.02)
+
+
+@pytest.mark.parametrize("other", [fs.SSR(), fs.FROLS(), fs.SR3()], ids=repr)
+def test_a_small_default_fit_serves_any_reselection(other):
+    x, library = lorenz(20_000), fs.PolynomialLibrary(3)
+    model = fs.SINDy(library).fit(x, x_dot=lorenz_field(x)).reselect(other)
+    assert_same_model(model.coefficients(), lorenz_coefficients(3), 1e-6)

@@ -15,6 +15,8 @@ from fastsindy.reduce.factor import Factor
 from fastsindy.terms.polynomial import PolynomialLibrary
 from fastsindy.terms.term_set import TermSet
 
+_UNNOTICED_WORK = 2e7  # snapshots × columns², up to which reflections take about half a millisecond
+
 
 def absorb(
     model: Kind,
@@ -78,7 +80,10 @@ def absorb(
         fit.factor = factor
         return fit
 
-    exact = exact or optimizer.needs_exact_factor
+    # The default is where users start, and they go on to reselect. An exact factor serves any optimizer.
+    is_first_look = forgetting is None and isinstance(optimizer, AutoSelect)
+    work = batch.snapshots * (len(columns) + recording.n_states) ** 2
+    exact = exact or optimizer.needs_exact_factor or (is_first_look and work <= _UNNOTICED_WORK)
     foresee = earlier is None or earlier.factor.is_exact  # else the stream has shown that it can go fast
     return batch.reduce_and_solve(formulation, columns, solve, exact=exact, n_parts=n_parts, foresee=foresee)
 
