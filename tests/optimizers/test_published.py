@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import fastsindy as fs
 from problems import problem_of, sparse_system
+from systems import assert_same_model, lorenz, lorenz_coefficients
 
 ps = pytest.importorskip("pysindy")
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -82,3 +83,9 @@ def test_frols_lets_go_of_a_term_that_later_ones_replace(noise):
 def test_bad_settings_are_named(name, setting):
     with pytest.raises(ValueError, match=next(iter(setting))):
         ours(name, setting, *sparse_system(0)[:2])
+
+
+@pytest.mark.parametrize("kind", [fs.SINDy, fs.WeakSINDy])
+def test_frols_does_not_fit_the_error_of_a_stencil(kind):
+    model = kind(fs.PolynomialLibrary(3), fs.FROLS()).fit(lorenz(3000), 0.002)
+    assert_same_model(model.coefficients(), lorenz_coefficients(3), 1e-4)
