@@ -67,7 +67,7 @@ void leave_out_masked(const Vector& weights, Sample& sample) {
   // Weights that thin the rows out do not mark faults, and would leave too little to probe.
   if (5 * kept <= 3 * offered) return;
   sample.sites = std::move(sites);
-  sample.values = Matrix(sample.values(rows, Eigen::all));
+  sample.values = Matrix(sample.values(rows, Eigen::indexing::all));
   sample.times = Vector(sample.times(rows));
   sample.even = false;
   sample.masked = true;

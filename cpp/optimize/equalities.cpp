@@ -54,7 +54,7 @@ SolvedEqualities solve_equalities(const Matrix& weights, const Vector& totals,
     result.pivots.push_back(pivot);
     solved.push_back(row);
   }
-  const Matrix reduced = rows(solved, Eigen::all);
+  const Matrix reduced = rows(solved, Eigen::indexing::all);
   result.weights = reduced.leftCols(size);
   result.totals = reduced.col(size);
   for (const Index pivot : result.pivots) result.weights.col(pivot).setZero();

@@ -198,8 +198,8 @@ Equations equations_of(const Problem& problem, Ridge ridge, Execution& execution
   const double operations = 20 * static_cast<double>(all.r.size() * std::ssize(sets));
   execution.parallel_for(std::ssize(sets), operations, [&](Index i) {
     const auto& [terms, members] = sets[i];
-    share_out(independent_terms(all, terms, all.y(Eigen::all, members), dependent[i], execution), members,
-              problem, ridge, equations.each, execution);
+    share_out(independent_terms(all, terms, all.y(Eigen::indexing::all, members), dependent[i], execution),
+              members, problem, ridge, equations.each, execution);
   });
   for (Index term = 0; term < problem.terms(); ++term) {
     const auto drops = [&](const Indices& terms) { return std::ranges::count(terms, term) > 0; };

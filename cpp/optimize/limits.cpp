@@ -162,7 +162,7 @@ std::optional<Vector> solve_within(const LeastSquares& problem, const Limits& li
 }
 
 Limits Limits::on(const Indices& variables) const {
-  return {low(variables), high(variables), weights(Eigen::all, variables), totals};
+  return {low(variables), high(variables), weights(Eigen::indexing::all, variables), totals};
 }
 
 bool Limits::can_be_met(Execution& execution) const {

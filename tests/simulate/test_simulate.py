@@ -160,6 +160,7 @@ def test_threads_do_not_disturb_each_other():
 
 def test_ctrl_c_stops_a_simulation_of_minutes():
     model = model_of({"x": {"y": 1}, "y": {"x": -1}})
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
     threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         model.simulate([1, 0], [0, 3e7])
