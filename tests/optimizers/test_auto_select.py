@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.integrate import odeint
 
 import fastsindy as fs
-from systems import assert_same_model, lorenz, lorenz_coefficients, lorenz_field, monomials, noisy
+from systems import assert_same_model, integrate, lorenz, lorenz_coefficients, lorenz_field, monomials, noisy
 
 
 def sparse_problem(seed, rows=200, terms=8, noise=0.3):
@@ -129,3 +129,30 @@ def test_a_small_default_fit_serves_any_reselection(other):
     x, library = lorenz(20_000), fs.PolynomialLibrary(3)
     model = fs.SINDy(library).fit(x, x_dot=lorenz_field(x)).reselect(other)
     assert_same_model(model.coefficients(), lorenz_coefficients(3), 1e-6)
+
+
+@pytest.mark.parametrize("kind", [fs.SINDy, fs.WeakSINDy])
+@pytest.mark.parametrize("order", ["SIR", "RIS", "IRS"])
+def test_a_true_term_is_found_though_earlier_ones_add_up_to_it(kind, order):
+    def epidemic(z):
+        s, i, r = z
+        return [-0.5 * s * i + 0.05 * r, 0.5 * s * i - 0.2 * i, 0.2 * i - 0.05 * r]
+
+    columns = ["SIR".index(name) for name in order]
+    x = integrate(epidemic, [0.98, 0.02, 0], 0.1 * np.arange(1500))[:, columns]
+    with pytest.warns(fs.DependentTermsWarning) as caught:
+        model = kind().fit(x, 0.1, feature_names=list(order))
+    used = np.array(model.get_feature_names())[model.coefficients().any(axis=0)].tolist()
+    assert sorted("".join(sorted(name.split())) for name in used) == ["I", "IS", "R"]
+    assert not any(repr(name) in str(caught[0].message) for name in used)
+    assert np.allclose(model.predict(x), np.transpose(epidemic(x[:, np.argsort(columns)].T))[:, columns])
+
+
+def test_gravity_is_found_on_one_ellipse_where_polynomials_can_stand_in_for_it():
+    angle = np.linspace(0, 6, 2000)
+    cos, sin, radius = np.cos(angle), np.sin(angle), 1 / (1 + 0.4 * np.cos(angle))
+    z = np.c_[radius * cos, radius * sin, -sin, 0.4 + cos]
+    library = fs.PolynomialLibrary(4) + fs.TermLibrary("1/sqrt(x0^2 + x1^2)")
+    with pytest.warns(fs.DependentTermsWarning):
+        model = fs.HamiltonianSINDy(library).fit(z, x_dot=np.c_[z[:, 2:], -z[:, :2] / radius[:, None] ** 3])
+    assert model.coefficients()[model.coefficients() != 0] == pytest.approx([0.5, 0.5, -1], rel=1e-10)

@@ -6,6 +6,7 @@ import numpy as np
 
 from fastsindy._native import core
 from fastsindy.optimizers.base import Optimizer
+from fastsindy.optimizers.exchange import with_exchanges
 from fastsindy.optimizers.problem import Problem, Solution
 from fastsindy.reduce.factor import norms
 from fastsindy.types import Array
@@ -22,7 +23,11 @@ class AutoSelect(Optimizer):
         return True
 
     def solve(self, problem: Problem) -> Solution:
-        return Solution(*core.auto_select(problem))
+        return with_exchanges(_search, problem)
+
+
+def _search(problem: Problem) -> Solution:
+    return Solution(*core.auto_select(problem))
 
 
 class Candidate(NamedTuple):
