@@ -34,3 +34,30 @@ def test_an_orbit_that_overflows():
 def test_the_number_of_rows_is_checked(rows):
     with pytest.raises(ValueError, match="number of rows"):
         model_of({"x": {"x": 1}}, kind="DiscreteSINDy").simulate([1], rows)
+
+
+def logistic_orbit(rows):
+    orbit = [0.3]
+    for _ in range(rows - 1):
+        orbit.append(3.8 * orbit[-1] * (1 - orbit[-1]))
+    return np.array(orbit)
+
+
+@pytest.mark.parametrize("missing", [0.01, 0.1, 0.5])
+def test_a_map_is_not_fitted_across_missing_rows(missing):
+    kept = np.random.default_rng(0).random(1000) > missing
+    x, t = logistic_orbit(1000)[kept], 1900 + 0.25 * np.flatnonzero(kept)
+    model = fs.DiscreteSINDy().fit(x, t)
+    assert_same_model(model.coefficients(), [[0, 3.8, -3.8]], rtol=1e-10)
+    assert model.score(x, t) == pytest.approx(1)
+    assert model.validate(x, t, horizon=0.5).errors.max() < 1e-9
+
+
+def test_irregular_times_of_a_map_lose_no_rows():
+    t = np.cumsum(np.random.default_rng(0).uniform(0.5, 1.5, 300))
+    assert fs.DiscreteSINDy().fit(logistic_orbit(300), t)._fit.factor.rows == 299
+
+
+def test_a_map_has_one_step():
+    with pytest.raises(ValueError, match="steps from 1 to 2"):
+        fs.DiscreteSINDy().fit([logistic_orbit(50), logistic_orbit(100)[::2]], [1, 2])

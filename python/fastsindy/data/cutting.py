@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,12 +16,13 @@ _Holes = tuple[int, Any]  # a segment's position, and the (first, stop) of each 
 _STEPS_AROUND_GAP = 256  # far more than are compared, since one gap bears on the next
 
 
-def cut_at_gaps(segments: list[Segment], threads: int) -> list[Segment]:
-    """A gap is a step several times longer than those around it."""
+def cut_at_gaps(segments: list[Segment], threads: int, *, is_map: bool = False) -> list[Segment]:
+    """A gap is a step several times longer than those around it, or for a map even one missing row."""
     uneven = [index for index, segment in enumerate(segments) if segment.times is not None]
     if not uneven:
         return segments
-    gaps = scan(alone([segments[index].times for index in uneven]), _gaps, threads, _STEPS_AROUND_GAP)
+    times = alone([segments[index].times for index in uneven])
+    gaps = scan(times, partial(_gaps, is_map), threads, _STEPS_AROUND_GAP)
     return _cut(segments, ((uneven[index], holes) for index, holes in gaps), threads)
 
 
@@ -29,9 +31,20 @@ def cut_out_non_finite(segments: list[Segment], threads: int) -> list[Segment]:
     return _cut(segments, scan(segments, _non_finite_runs, threads), threads)
 
 
-def _gaps(index: int, times: Segment, threads: int) -> _Holes | None:
-    rows = [times.offset + row for row in core.rows_after_gaps(times.x) if times.begin <= row < times.end]
+def _gaps(is_map: bool, index: int, times: Segment, threads: int) -> _Holes | None:
+    found = (is_map and _rows_after_skips(times.x)) or core.rows_after_gaps(times.x)
+    rows = [times.offset + row for row in found if times.begin <= row < times.end]
     return (index, np.column_stack([rows, rows])) if rows else None
+
+
+def _rows_after_skips(times: Any) -> list[int]:
+    """Where a regular grid lacks rows. Irregular times, such as a Poincaré section's, have no skips."""
+    steps = np.diff(np.ravel(times).astype(float))
+    steps /= steps.min(initial=np.inf)
+    single, skips = steps < 1.2, steps > 1.8
+    if not (single | skips).all() or 4 * single.sum() < len(steps):
+        return []
+    return [int(row) + 1 for row in np.flatnonzero(skips)]
 
 
 def _non_finite_runs(index: int, segment: Segment, threads: int) -> _Holes | None:

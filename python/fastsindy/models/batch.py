@@ -28,12 +28,14 @@ _length = attrgetter("length")
 class Batch:
     """Data is not searched for NaN beforehand: the sums show it, and only then is its row looked up."""
 
-    def __init__(self, recording: Recording, *, omit_nan: bool, cut_gaps: bool, threads: int) -> None:
+    def __init__(
+        self, recording: Recording, *, omit_nan: bool, cut_gaps: bool, is_map: bool, threads: int
+    ) -> None:
         self._recording = recording
         self._omit_nan = omit_nan
         self._threads = threads
         segments = cut_out_non_finite(recording.segments, threads) if omit_nan else recording.segments
-        self._segments = cut_at_gaps(segments, threads) if cut_gaps else segments
+        self._segments = cut_at_gaps(segments, threads, is_map=is_map) if cut_gaps else segments
         if not self._segments:
             raise ValueError("every row of the data holds a NaN or an infinity, so nothing is left to fit")
         self._stored = are_stored(self._segments)

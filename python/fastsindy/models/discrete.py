@@ -17,6 +17,8 @@ from fastsindy.simulate.arguments import read_inputs, read_start, read_times
 from fastsindy.simulate.trajectories import iterate
 from fastsindy.types import Array
 
+_SAME_STEP = 1.2  # the largest ratio of steps that pass for one, as months do
+
 
 class DiscreteSINDy(Model):
     """Fits x[k+1] = Θ(x[k], u[k]) Ξ, to consecutive rows of `x` or to the pairs (`x`, `x_next`).
@@ -73,6 +75,12 @@ class DiscreteSINDy(Model):
     def _choose(
         self, segments: Sequence[Segment], optimizer: Optimizer | None, terms: int, threads: int
     ) -> Formulation:
+        steps = [segment.step for segment in segments if segment.times is None and len(segment.x) > 1]
+        if segments[0].u is None and steps and max(steps) > _SAME_STEP * min(steps):
+            raise ValueError(
+                f"a map holds for one step, but t has steps from {min(steps):g} to {max(steps):g}: "
+                "resample to one step, give the step as an input u, or fit a differential equation with SINDy"
+            )
         return NextState() if segments[0].target is None else GivenTargets()
 
     def _left_side(self, equation: str) -> str:

@@ -23,6 +23,7 @@ class Kind(Configurable, ABC):
     """The subclasses say what is fitted to what."""
 
     _fit: Fit | None = None
+    _is_map = False
 
     def __init__(
         self,
@@ -120,7 +121,9 @@ class Kind(Configurable, ABC):
                 f"order is {self._order()}, but was {order} in the fit: set it back, or fit again"
             )
         cut_gaps = order == 2 or recording.segments[0].target is None
-        return Batch(recording, omit_nan=self._omits_nan(), cut_gaps=cut_gaps, threads=threads)
+        return Batch(
+            recording, omit_nan=self._omits_nan(), cut_gaps=cut_gaps, is_map=self._is_map, threads=threads
+        )
 
 
 def require_parts(library: object, optimizer: object) -> None:

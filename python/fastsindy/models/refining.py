@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 
 
 class Refinable(Kind):
-    _is_map = False
-
     def validate(
         self,
         x: Any,
@@ -75,4 +73,5 @@ class Refinable(Kind):
             pieces = cut_out_non_finite(pieces, threads)
         else:
             recording.require_finite()
-        return lay_track(cut_at_gaps(pieces, threads), fit.variables.order, threads, discrete=self._is_map)
+        pieces = cut_at_gaps(pieces, threads, is_map=self._is_map)
+        return lay_track(pieces, fit.variables.order, threads, discrete=self._is_map)
