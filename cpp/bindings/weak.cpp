@@ -17,9 +17,13 @@ WeakSettings weak_settings_of(py::handle form) {
                         .half_width = form.attr("half_width").cast<double>(),
                         .step = form.attr("step").cast<double>(),
                         .widest = form.attr("widest").cast<Index>(),
+                        .usual = form.attr("usual").cast<double>(),
+                        .desired = form.attr("desired").cast<double>(),
                         .centre = vector("centre"),
-                        .spread = vector("spread")};
-  if (!(settings.half_width >= 1 && settings.step > 0 &&
+                        .spread = vector("spread"),
+                        .roughness = form.attr("roughness").cast<double>(),
+                        .noise = vector("noise")};
+  if (!(settings.half_width >= 1 && settings.usual >= 1 && settings.desired >= 0 && settings.step > 0 &&
         std::isfinite(settings.half_width * settings.step))) {
     throw py::value_error("a window needs a positive width");
   }
@@ -36,6 +40,7 @@ void register_weak(py::module_& module) {
         return std::make_unique<WeakRows>(program, segments_of(segments), weak_settings_of(form), noise_only);
       },
       py::keep_alive<0, 1>(), py::keep_alive<0, 2>());
+  module.def("room_for_windows", &room_for_windows);
   module.def("independent_windows", [](const py::sequence& segments, py::handle form) {
     return independent_windows(segments_of(segments), weak_settings_of(form));
   });

@@ -117,6 +117,7 @@ Probe probe(Sample sample, int derivative) {
   const Index highest = levels.rows() - 1;
   result.noise = levels.colwise().minCoeff().cwiseSqrt();
   result.smooth = levels.row(highest).array() < 0.81 * levels.row(highest / 2).array();
+  result.roughness = levels.row(std::min(highest, kRoughnessOrder));
   const double chance = 1 / std::sqrt(static_cast<double>(sample.values.rows()));
   result.white = levels.row(std::min<Index>(highest, 1)).transpose().array() > 1 - 4.5 * chance &&
                  result.noise.array().square() > std::max(1 - 16 * chance, 0.1);

@@ -17,8 +17,9 @@ struct Probe {
   Matrix truncation;           // each stencil's error without noise, as a share of the derivative
   Matrix error;                // its error with noise; infinite where the runs are too short to tell
   Vector given_truncation;     // of each given derivative that a low-order stencil appears to have made
-  bool masked;                 // as in the sample
-  double time_scale;           // the time in which the states move by half their spread
+  Vector roughness;   // the mean square sixth difference over its noise gain, as a share of the variance
+  bool masked;        // as in the sample
+  double time_scale;  // the time in which the states move by half their spread
 };
 
 // `derivative` is 1 or 2.

@@ -16,40 +16,55 @@ using Series = Eigen::ArrayXd;
 class NewtonSweep {
  public:
   explicit NewtonSweep(const VectorView& steps)
-      : values(steps.size() + 1), dual(steps.size() - 1), steps_(steps), gains_(3, steps.size() - 1) {}
+      : values(steps.size() + 1),
+        dual(steps.size() - 1),
+        steps_(steps),
+        gains_(3, steps.size() - 1),
+        freedom_(steps.size() - 1) {}
 
-  void solve(const Series& freedom, const Series& push) {
-    // The cost of the samples still to come is ½ (zz z² + 2 zs z s + ss s²) − for_z z − for_s s.
+  // The cost of the samples still to come is ½ (zz z² + 2 zs z s + ss s²) − for_z z − for_s s. This finds the
+  // quadratic part, which serves every `push`.
+  template <class Expression>
+  void factorise(const Expression& freedom) {
+    freedom_ = freedom;
     double zz = 1;
     double zs = 0;
     double ss = 0;
-    double for_z = 0;
-    double for_s = 0;
-    degrees_of_freedom = 2;
+    double rigid = 0;
     for (Index i = steps_.size() - 1;; --i) {
       const double step = steps_[i];
       ss += step * (2 * zs + step * zz);
       zs += step * zz;
       zz += 1;
-      for_s += step * for_z;
       if (i == 0) break;
-      const double stiffness = 1 / (1 + freedom[i - 1] * ss);
-      for_z -= zs * push[i - 1];
-      for_s = (for_s - ss * push[i - 1]) * stiffness;
-      for_z -= freedom[i - 1] * zs * for_s;
-      zz -= freedom[i - 1] * zs * zs * stiffness;
+      const double stiffness = 1 / (1 + freedom_[i - 1] * ss);
+      zz -= freedom_[i - 1] * zs * zs * stiffness;
       zs *= stiffness;
       ss *= stiffness;
-      gains_.col(i - 1) << for_s, zs, ss;
-      degrees_of_freedom += 1 - stiffness;
+      gains_.col(i - 1) << stiffness, zs, ss;
+      rigid += stiffness;
     }
-    const double determinant = zz * ss - zs * zs;
-    double slope = (zz * for_s - zs * for_z) / determinant;
-    values[0] = (ss * for_z - zs * for_s) / determinant;
+    degrees_of_freedom = static_cast<double>(values.size()) - rigid;
+    start_ << ss, -zs, -zs, zz;
+    start_ /= zz * ss - zs * zs;
+  }
+
+  void solve(const Series& push) {
+    double for_z = 0;
+    double for_s = 0;
+    for (Index i = dual.size() - 1; i >= 0; --i) {
+      const double stiffness = gains_(0, i);
+      const double zs = gains_(1, i);
+      dual[i] = for_s * stiffness - gains_(2, i) * push[i];
+      for_z -= zs * push[i] + freedom_[i] * zs * for_s;
+      for_s = dual[i] + steps_[i] * for_z;
+    }
+    values[0] = start_(0, 0) * for_z + start_(0, 1) * for_s;
+    double slope = start_(1, 0) * for_z + start_(1, 1) * for_s;
     for (Index i = 0; i < dual.size(); ++i) {
       values[i + 1] = values[i] + steps_[i] * slope;
-      dual[i] = gains_(0, i) - gains_(1, i) * values[i + 1] - gains_(2, i) * slope;
-      slope += push[i] + freedom[i] * dual[i];
+      dual[i] -= gains_(1, i) * values[i + 1] + gains_(2, i) * slope;
+      slope += push[i] + freedom_[i] * dual[i];
     }
     values[dual.size() + 1] = values[dual.size()] + steps_[dual.size()] * slope;
   }
@@ -61,6 +76,8 @@ class NewtonSweep {
  private:
   const VectorView& steps_;
   Eigen::Array3Xd gains_;
+  Series freedom_;
+  Eigen::Matrix2d start_;  // from (for_z, for_s) at the first sample to its value and slope
 };
 
 // One of the two bounds on ν: the room left to it, and its multiplier. `sign` is +1 for the upper one.
@@ -83,10 +100,9 @@ struct DualBound {
 
 }  // namespace
 
-Trend total_variation_trend(const VectorView& x, const VectorView& steps, double penalty,
+Trend total_variation_trend(const VectorView& x, const VectorView& steps, double penalty, double tolerance,
                             Execution& execution) {
   constexpr int kMostIterations = 200;
-  constexpr double kTolerance = 1e-10;
   const Index inner = x.size() - 2;
   const Series slopes = (x.tail(inner + 1) - x.head(inner + 1)).array() / steps.array();
   const Series jumps = slopes.tail(inner) - slopes.head(inner);
@@ -101,12 +117,11 @@ Trend total_variation_trend(const VectorView& x, const VectorView& steps, double
   DualBound fall{-1, room, (-jumps).max(0.0) + typical, {}, {}};
   execution.checkpoint();
   NewtonSweep newton(steps);
-  Series freedom;
   Series push;
   const auto longest_step = [&] {
     execution.checkpoint();
     push = rise.aim - rise.multiplier - fall.aim + fall.multiplier;
-    newton.solve(freedom, push);
+    newton.solve(push);
     execution.checkpoint();
     return 1 / std::max({rise.follow(newton.dual), fall.follow(newton.dual), 1.0});
   };
@@ -114,10 +129,10 @@ Trend total_variation_trend(const VectorView& x, const VectorView& steps, double
   for (int iteration = 0; iteration < kMostIterations; ++iteration) {
     const double gap = (rise.room * rise.multiplier + fall.room * fall.multiplier).sum();
     const double variation = (rise.multiplier + fall.multiplier).sum();
-    if (gap <= kTolerance * ((trend.values - x).squaredNorm() + penalty * variation) + 1e-32) break;
+    if (gap <= tolerance * ((trend.values - x).squaredNorm() + penalty * variation) + 1e-32) break;
 
     execution.checkpoint();
-    freedom = rise.multiplier / rise.room + fall.multiplier / fall.room;
+    newton.factorise(rise.multiplier / rise.room + fall.multiplier / fall.room);
     rise.aim.setZero(inner);
     fall.aim.setZero(inner);
     const double trial = longest_step();

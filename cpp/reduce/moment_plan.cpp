@@ -7,40 +7,15 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "terms/factors.hpp"
+
 namespace fastsindy {
 namespace {
 
-// The slots that multiply to a term, sorted. A string, because the standard library can hash its parts.
-using Factors = std::u32string;
 using Columns = std::vector<int>;
 
-constexpr std::size_t kMostFactors = 32;
 constexpr Index kMostLaneWiseBytes = Index{128} * 1024;
 constexpr Index kGroupsInCache = 12;
-
-void multiply(const Factors& a, const Factors& b, Factors& product) {
-  product.resize(a.size() + b.size());
-  std::merge(a.begin(), a.end(), b.begin(), b.end(), product.begin());
-}
-
-std::vector<Factors> factors_of_terms(const Program& program) {
-  std::vector<Factors> of_slot;
-  of_slot.reserve(program.slots());
-  for (Index slot = 0; slot < program.slots(); ++slot) of_slot.emplace_back(1, static_cast<char32_t>(slot));
-  Index slot = program.variables();
-  for (const Instruction& step : program.code()) {
-    if (step.op == Op::kConstant && step.constant == 1) {
-      of_slot[slot].clear();
-    } else if (step.op == Op::kMultiply &&
-               of_slot[step.left].size() + of_slot[step.right].size() <= kMostFactors) {
-      multiply(of_slot[step.left], of_slot[step.right], of_slot[slot]);
-    }
-    ++slot;
-  }
-  std::vector<Factors> of_term;
-  for (const int output : program.outputs()) of_term.push_back(of_slot[output]);
-  return of_term;
-}
 
 // Sets pair(i, j), for i ≤ j, to left + right·width for the two columns that stand for that product: sort its
 // factors, and cut off the last `degree` of them. Equal products get the same pair, and in a polynomial

@@ -18,6 +18,7 @@ class PointwiseRows::Reader final : public RowReader {
 
   std::span<double* const> read(Index first, Index count) override {
     double* weights = targets_.column(rows_.targets());
+    const bool smooths = !rows_.stencil_.interpolates();
     rows_.numbering_.for_each_piece(first, count, [&](Index index, Index row, Index piece, Index at) {
       const Segment& segment = rows_.segments_[index];
       row += segment.begin;
@@ -28,6 +29,11 @@ class PointwiseRows::Reader final : public RowReader {
         snapshots_.window().differentiate(rows_.order_, targets_.column(0) + at, targets_.stride());
       }
       segment.weight.copy_rows(row, piece, weights + at, 0);
+      if (smooths) {
+        snapshots_.smooth_states(at);
+        if (!rows_.weighted_) std::fill_n(weights + at, piece, 1.0);
+        snapshots_.window().discount_ends(weights + at);
+      }
       if (at + piece < count) return;
       lookahead().clear();
       for (const Table* table : {&segment.x, &segment.u, &segment.target, &segment.weight, &segment.times}) {
@@ -35,7 +41,7 @@ class PointwiseRows::Reader final : public RowReader {
       }
     });
     snapshots_.evaluate(count);
-    if (rows_.weighted_) {
+    if (rows_.weighted_ || smooths) {
       Eigen::Map<Eigen::ArrayXd> roots(weights, count);
       for (double& weight : roots) weight = std::sqrt(weight);
       for (double* column : columns_) Eigen::Map<Eigen::ArrayXd>(column, count) *= roots;

@@ -8,7 +8,8 @@ namespace fastsindy {
 
 class PointwiseRows final : public Rows {
  public:
-  // A segment without targets gets the stencil's derivative of order `order`. The program must outlive this.
+  // A segment without targets gets the stencil's derivative of order `order`. A stencil that smooths also
+  // smooths the states in the terms, whose noise would bias the fit. The program must outlive this.
   PointwiseRows(const Program& program, std::vector<Segment> segments, int order, Stencil stencil);
 
   Index count() const override { return numbering_.count(); }

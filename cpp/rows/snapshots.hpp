@@ -25,6 +25,9 @@ class Snapshots {
   // The stencil's window, which holds the snapshots last loaded. Only with a stencil.
   StencilWindow& window() { return *window_; }  // NOLINT(bugprone-unchecked-optional-access)
 
+  // Replaces the states last loaded, from row `at` on, by the stencil's smoothed ones.
+  void smooth_states(Index at) { window().smooth_states(slots_.column(0) + at, slots_.stride()); }
+
   // Computes every term for the first `rows` rows.
   void evaluate(Index rows) { program_.run(slots_, rows); }
 

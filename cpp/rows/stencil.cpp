@@ -1,5 +1,6 @@
 #include "rows/stencil.hpp"
 
+#include <cmath>
 #include <numeric>
 #include <stdexcept>
 
@@ -20,8 +21,11 @@ const Real* stencil_weights(Stencil stencil, int derivative, Real* space, Index 
   if (stencil.interpolates()) {
     interpolating_weights(nodes, count, at, derivative, weights);
   } else {
-    smoothing_weights(nodes, count, stencil.degree, derivative, weights, weights + count);
+    // A segment shorter than the stencil holds less of the motion, and a lower degree smooths it as much.
+    const Index degree = std::clamp<Index>(ceil_div(stencil.degree * count, stencil.width()), 2, count - 1);
+    smoothing_weights(nodes, count, std::min(degree, stencil.degree), derivative, weights, weights + count);
   }
+  if (derivative == 0) return weights;
   const Real unit = derivative == 1 ? scale : scale * scale;
   for (Index j = 0; j < count; ++j) weights[j] = weights[j] * unit;
   return weights;
@@ -34,17 +38,17 @@ StencilWindow::StencilWindow(Stencil stencil, Index states, Index capacity)
       states_(states),
       samples_(capacity + stencil.width() + 1, states + 1),
       scalars_(4 * (stencil.width() + 1)) {
-  for (const int derivative : {1, 2}) {
+  for (int derivative = stencil.interpolates() ? 1 : 0; derivative <= 2; ++derivative) {
     std::iota(scalars_.begin(), scalars_.end(), 0.0);
     const double* weights =
         stencil_weights(stencil, derivative, scalars_.data(), stencil.width(), stencil.half_width);
-    central_[derivative - 1].assign(weights + stencil.half_width, weights + stencil.width());
+    central_[derivative].assign(weights + stencil.half_width, weights + stencil.width());
   }
 }
 
 void StencilWindow::load(const Segment& segment, Index first, Index count) {
   const Index rows = segment.x.rows;
-  if (rows < stencil_.width()) throw std::invalid_argument("a segment is shorter than its stencil");
+  if (rows < 3) throw std::invalid_argument("a stencil needs three samples");
   segment_ = &segment;
   first_ = first;
   count_ = count;
@@ -63,6 +67,22 @@ void StencilWindow::copy_states(double* out, Index stride) const {
   }
 }
 
+void StencilWindow::smooth_states(double* out, Index stride) {
+  differentiate(0, out, stride);  // which gives what smoothing adds to each sample
+  for (Index j = 0; j < states_; ++j) {
+    Vector::Map(out + j * stride, count_) += Vector::Map(samples_.column(j) + (first_ - origin_), count_);
+  }
+}
+
+void StencilWindow::discount_ends(double* weights) const {
+  const double full_from = 0.75 * static_cast<double>(stencil_.half_width + 1);
+  for (Index i = 0; i < count_; ++i) {
+    const Index row = segment_->offset + first_ + i;
+    const auto depth = static_cast<double>(std::min(row + 1, segment_->length - row));
+    if (depth < full_from) weights[i] *= std::pow(depth / full_from, 3);
+  }
+}
+
 void StencilWindow::differentiate(int derivative, double* out, Index stride) {
   const Index stop = first_ + count_;
   const Index from = std::clamp(stencil_.half_width, first_, stop);
@@ -78,13 +98,13 @@ void StencilWindow::differentiate(int derivative, double* out, Index stride) {
 
 void StencilWindow::even_interior(int derivative, Index from, Index to, double* out, Index stride) const {
   const double step = segment_->step;
-  const double unit = derivative == 1 ? 1 / step : 1 / (step * step);
+  const double unit = derivative == 0 ? 1 : (derivative == 1 ? 1 / step : 1 / (step * step));
   const Index count = to - from;
   for (Index j = 0; j < states_ && count > 0; ++j) {
     const double* x = samples_.column(j) + (from - origin_);
     double* result = out + j * stride;
     for (Index lag = 1; lag <= stencil_.half_width; ++lag) {
-      const Pack weight = Pack::all(central_[derivative - 1][lag] * unit);
+      const Pack weight = Pack::all(central_[derivative][lag] * unit);
       for (Index i = 0; i < count; i += kLanes) {
         const Pack ahead = Pack::load(x + i + lag);
         const Pack behind = Pack::load(x + i - lag);

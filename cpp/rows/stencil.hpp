@@ -26,13 +26,17 @@ class StencilWindow {
  public:
   StencilWindow(Stencil stencil, Index states, Index capacity);
 
-  // Reads snapshots [first, first + count) and their neighbours. The segment must have at least
-  // stencil.width() rows, and outlive the calls below.
+  // Reads snapshots [first, first + count) and their neighbours. The segment must have three rows, and
+  // outlive the calls below. If it is shorter than the stencil, one polynomial serves all of it.
   void load(const Segment& segment, Index first, Index count);
 
-  // Both write state j of the loaded snapshots to out + j·stride, and may write on to the end of a pack.
+  // These write state j of the loaded snapshots to out + j·stride, and may write on to the end of a pack.
   void copy_states(double* out, Index stride) const;
+  void smooth_states(double* out, Index stride);                  // unless the stencil interpolates
   void differentiate(int derivative, double* out, Index stride);  // the first or the second
+
+  // Lowers the weights of the loaded snapshots near an end, where a fitted polynomial is much noisier.
+  void discount_ends(double* weights) const;
 
  private:
   void even_interior(int derivative, Index from, Index to, double* out, Index stride) const;
@@ -42,7 +46,7 @@ class StencilWindow {
   Stencil stencil_;
   Index states_;
   Block samples_;                   // the states, then the times
-  std::vector<double> central_[2];  // of each derivative, on a grid of step 1
+  std::vector<double> central_[3];  // of the value and each derivative, on a grid of step 1
   std::vector<double> scalars_;
   std::vector<Pack> packs_;
   const Segment* segment_ = nullptr;

@@ -42,8 +42,8 @@ void interpolating_weights(const Real* nodes, Index count, Index at, int derivat
   }
 }
 
-// Differentiates the least-squares polynomial at 0, through the polynomials that are orthogonal on the nodes.
-// `scratch` holds 2·count values.
+// The least-squares polynomial's value or derivative at 0, through the polynomials that are orthogonal on the
+// nodes. `scratch` holds 2·count values.
 template <class Real>
 void smoothing_weights(const Real* nodes, Index count, Index degree, int derivative, Real* weights,
                        Real* scratch) {
@@ -67,7 +67,7 @@ void smoothing_weights(const Real* nodes, Index count, Index degree, int derivat
       square = square + current[i] * current[i];
       moment = moment + current[i] * current[i] * nodes[i];
     }
-    const Real share = (derivative == 1 ? now.first : now.second) / square;
+    const Real share = (derivative == 0 ? now.value : (derivative == 1 ? now.first : now.second)) / square;
     const Real centre = moment / square;
     const Real ratio = square / previous_square;
     for (Index i = 0; i < count; ++i) {

@@ -9,6 +9,9 @@
 namespace fastsindy {
 namespace {
 
+constexpr Index kNarrow = 8;        // the half-width below which quadrature loses accuracy
+constexpr double kFlatReach = 1.8;  // a flat window smooths like an ordinary one this much wider
+
 // Those whose samples of weight 0 leave no hole too wide to step over.
 Index usable_windows(const Table& weights, const WindowLayout& layout) {
   if (!weights.present()) return layout.count;
@@ -29,16 +32,21 @@ Index usable_windows(const Table& weights, const WindowLayout& layout) {
 
 }  // namespace
 
+Index room_for_windows(Index length) {
+  return std::min((length - 1) / 2, std::max(length / 6, std::min((length + 2) / 4, kNarrow)));
+}
+
 WindowLayout::WindowLayout(const Segment& segment, const WeakSettings& settings) {
-  constexpr Index kNarrow = 8;
   const double relative_step = segment.step / settings.step;
   const double wanted =
       std::max(settings.half_width / relative_step, std::min<double>(settings.half_width, kNarrow));
-  // A window that fills a short segment would use its middle only.
-  const Index room = std::min((segment.length - 1) / 2, std::max(segment.length / 6, kNarrow));
-  half_width = std::lround(std::min(wanted, static_cast<double>(std::min(settings.widest, room))));
+  const Index room = room_for_windows(segment.length);
+  const double desired = settings.desired / relative_step;
+  flat = desired >= 4 * static_cast<double>(std::max<Index>(room, 4));
+  const Index most = std::min(settings.widest, flat ? 3 * segment.length / 8 : room);
+  half_width = std::lround(std::min(flat ? desired / kFlatReach : wanted, static_cast<double>(most)));
   if (half_width < 1) throw std::invalid_argument("a window needs three samples");
-  stride = std::max<Index>((half_width + 1) / 3, 1);
+  stride = std::max<Index>((half_width + 1) / (flat ? 4 : 3), 1);
 
   const Index centres = segment.length - 2 * half_width;
   const Index origin = half_width + (centres - 1) % stride / 2 - segment.offset;
@@ -52,7 +60,8 @@ WindowLayout::WindowLayout(const Segment& segment, const WeakSettings& settings)
     throw std::invalid_argument("a chunk's margin is narrower than its windows");
   }
 
-  const double samples = static_cast<double>(half_width) / settings.half_width;
+  const double samples = static_cast<double>(half_width) * (flat ? kFlatReach : 1) /
+                         std::max(settings.half_width, settings.desired);
   weight = std::sqrt(samples) * std::pow(std::min(samples * relative_step, 1.0), settings.order);
 }
 
@@ -67,20 +76,26 @@ WeakRows::WeakRows(const Program& program, std::vector<Segment> segments, WeakSe
   if (scales != settings_.spread.size() || (scales != 0 && scales != targets())) {
     throw std::invalid_argument("expected a centre and a spread for each state");
   }
+  if (settings_.noise.size() != 0 && settings_.noise.size() != targets()) {
+    throw std::invalid_argument("expected the noise of each state");
+  }
   for (const Segment& segment : segments_) {
     const WindowLayout& layout = layouts_.emplace_back(segment, settings_);
     numbering_.append(layout.count);
-    if (segment.times.present() || even_kernels_.contains(layout.half_width)) continue;
-    even_kernels_[layout.half_width] = kernel_on({}, {}, 0, 2 * layout.half_width + 1);
+    const std::pair shape(layout.half_width, layout.flat);
+    if (segment.times.present() || even_kernels_.contains(shape)) continue;
+    even_kernels_[shape] = kernel_on({}, {}, 0, layout);
   }
 }
 
-WeakKernel WeakRows::kernel_on(const Table& times, const Table& weights, Index first, Index width) const {
+WeakKernel WeakRows::kernel_on(const Table& times, const Table& weights, Index first,
+                               const WindowLayout& layout) const {
+  const Index width = 2 * layout.half_width + 1;
   Eigen::ArrayXd grid = Eigen::ArrayXd::LinSpaced(width, 1, static_cast<double>(width));
   Eigen::ArrayXd importance = Eigen::ArrayXd::Ones(width);
   times.copy_rows(first, width, grid.data(), 0);
   weights.copy_rows(first, width, importance.data(), 0);
-  return WeakKernel::on(grid, importance > 0, settings_.order, noise_only_);
+  return WeakKernel::on(grid, importance > 0, settings_.order, layout.flat, noise_only_);
 }
 
 std::unique_ptr<RowReader> WeakRows::reader(Index capacity) const {
@@ -99,7 +114,9 @@ double independent_windows(const std::vector<Segment>& segments, const WeakSetti
     const WindowLayout layout(segment, settings);
     const double each =
         kPerHalfWidth * static_cast<double>(layout.stride) / static_cast<double>(layout.half_width + 1);
-    total += static_cast<double>(usable_windows(segment.weight, layout)) * each;
+    // Narrower windows than the usual weigh too little to tell much.
+    const double share = std::min(static_cast<double>(layout.half_width) / settings.usual, 1.0);
+    total += static_cast<double>(usable_windows(segment.weight, layout)) * each * share * share;
   }
   return total;
 }

@@ -55,7 +55,7 @@ Samples cells_of(const Samples& times, const Eigen::ArrayX<bool>& usable, double
 
 }  // namespace
 
-WeakKernel WeakKernel::on(const Samples& times, const Eigen::ArrayX<bool>& usable, int order,
+WeakKernel WeakKernel::on(const Samples& times, const Eigen::ArrayX<bool>& usable, int order, bool flat,
                           bool noise_only) {
   const Index size = times.size();
   const double span = times[size - 1] - times[0];
@@ -69,21 +69,25 @@ WeakKernel WeakKernel::on(const Samples& times, const Eigen::ArrayX<bool>& usabl
   const Samples s = (times - times[0] - span / 2) / radius;
 
   const Samples bump = 1 - s.square();
-  Samples common = cell * bump.cube().square();
+  const double power = flat ? 2 : 8;
+  Samples common = cell;
+  if (!flat) common *= bump.cube().square();
   common /= (common * bump.square()).sum();
 
   WeakKernel kernel{common * bump.square(), {}, {}, size / 2};
   while (!usable[kernel.anchor]) ++kernel.anchor;
   if (order == 1) {
-    kernel.derivative = 16 * common * s * bump;
+    kernel.derivative = 2 * power * common * s * bump;
   } else {
-    kernel.derivative = 16 * common * (14 * s.square() - bump);
+    kernel.derivative = 2 * power * common * (2 * (power - 1) * s.square() - bump);
   }
 
   // Quadrature is only approximate in a narrow window or on an uneven grid, so it is corrected.
   constexpr Index kDegree = 10;
-  const Samples measure = cell * bump.square().square();
-  for_each_polynomial(s, measure, std::min(usable.count() - 1, kDegree), order,
+  const Index degree = flat ? std::min(order + 2 + size / 6, kDegree) : kDegree;
+  Samples measure = cell;
+  if (!flat) measure *= bump.square().square();
+  for_each_polynomial(s, measure, std::min(usable.count() - 1, degree), order,
                       [&](const Samples& q, const Samples& slope, const Samples& dual) {
                         kernel.derivative += (kernel.average * slope - kernel.derivative * q).sum() * dual;
                       });

@@ -19,8 +19,9 @@ struct WeakKernel {
 
   // `times` rise, and are an odd number of at least three. `order` is k, 1 or 2. With `noise_only`, every
   // other sign is flipped, so that a smooth signal cancels while white noise passes as before. Samples that
-  // are not `usable` get no weight, and nor does any other if they leave too wide a hole.
-  static WeakKernel on(const Eigen::ArrayXd& times, const Eigen::ArrayX<bool>& usable, int order,
+  // are not `usable` get no weight, and nor does any other if they leave too wide a hole. A `flat` window has
+  // φ = (1 − s²)² and passes far less noise for its width, but a narrow one is exact to degree k + 2 only.
+  static WeakKernel on(const Eigen::ArrayXd& times, const Eigen::ArrayX<bool>& usable, int order, bool flat,
                        bool noise_only);
 };
 

@@ -1,9 +1,11 @@
 #include "rows/weak_reader.hpp"
 
+#include "derivatives/differences.hpp"
+
 namespace fastsindy {
 namespace {
 
-constexpr Index kExtraIntegrands = 2;
+constexpr Index kExtraIntegrands = 3;
 
 auto entries(double* first, Index count) { return Eigen::ArrayXd::Map(first, count); }
 
@@ -29,6 +31,8 @@ WeakRows::Reader::Reader(const WeakRows& rows, Index capacity)
     : rows_(rows),
       block_size_(rows.program_.slots() <= 128 ? 256 : 128),
       snapshots_(rows.program_, rows.targets(), rows.settings_.order, rows.settings_.stencil, block_size_),
+      unbiased_(rows.program_, rows.settings_.noise, block_size_),
+      neighbours_(block_size_ + kRoughnessOrder, rows.targets()),
       extras_(block_size_, kExtraIntegrands),
       sums_(capacity, rows.terms() + kExtraIntegrands + rows.targets()) {
   for (Index k = 0; k < rows.terms(); ++k) {
@@ -87,6 +91,8 @@ void WeakRows::Reader::integrate(Index segment, Index first, Index count, Index 
 void WeakRows::Reader::load(const Segment& segment, Index first, Index count) {
   snapshots_.load(segment, first, count);
   snapshots_.evaluate(count);
+  unbiased_.apply(snapshots_, count);
+  measure_roughness(segment, first, count);
 
   const WeakSettings& settings = rows_.settings_;
   auto distance = entries(extras_.column(0), count);
@@ -103,6 +109,33 @@ void WeakRows::Reader::load(const Segment& segment, Index first, Index count) {
   for (double* column : integrands_) Pack::all(0).store(column + count);
 }
 
+// As a multiple of the usual. It is 0 where plain differences cannot tell: at an end, beside a sample of
+// weight 0, and on an uneven grid.
+void WeakRows::Reader::measure_roughness(const Segment& segment, Index first, Index count) {
+  constexpr Index kReach = kRoughnessOrder / 2;
+  constexpr double kMost = 1e6;
+  const WeakSettings& settings = rows_.settings_;
+  entries(extras_.column(2), count).setZero();
+  const Index from = std::max(first, kReach);
+  const Index size = std::min(first + count, segment.x.rows - kReach) - from;
+  if (settings.roughness == 0 || segment.times.present() || size <= 0) return;
+
+  segment.x.copy_rows(from - kReach, size + 2 * kReach, neighbours_.column(0), neighbours_.stride());
+  auto roughness = entries(extras_.column(2) + from - first, size);
+  const double usual = std::sqrt(settings.roughness * difference_gain(kRoughnessOrder));
+  for (Index j = 0; j < settings.spread.size(); ++j) {
+    if (settings.spread[j] == 0) continue;
+    roughness += (sixth_differences(neighbours_.column(j), size) * (1 / (usual * settings.spread[j])))
+                     .square()
+                     .min(kMost);
+  }
+  for (Index i = -kReach; i < size + kReach && segment.weight.present(); ++i) {
+    if (segment.weight(from + i, 0) != 0) continue;
+    const Index nearest = std::max<Index>(i - kReach, 0);
+    roughness.segment(nearest, std::min(i + kReach + 1, size) - nearest).setZero();
+  }
+}
+
 const WeakKernel& WeakRows::Reader::kernel(Index segment, Index window) {
   const Segment& data = rows_.segments_[segment];
   const WindowLayout& layout = rows_.layouts_[segment];
@@ -114,15 +147,16 @@ const WeakKernel& WeakRows::Reader::kernel(Index segment, Index window) {
     bool irregular = data.times.present();
     for (Index i = 0; i < width && data.weight.present() && !irregular; ++i)
       irregular = data.weight(first + i, 0) == 0;
-    if (irregular) cached.own = rows_.kernel_on(data.times, data.weight, first, width);
+    if (irregular) cached.own = rows_.kernel_on(data.times, data.weight, first, layout);
   }
-  return cached.own ? *cached.own : rows_.even_kernels_.at(layout.half_width);
+  return cached.own ? *cached.own : rows_.even_kernels_.at({layout.half_width, layout.flat});
 }
 
 // A sample's weight is the inverse of its variance, so a window's is their harmonic mean.
 void WeakRows::Reader::apply_weights(const Segment& segment, double weight, Index count, Index at) {
   auto factors = entries(sums_.column(rows_.terms()) + at, count);
   factors = 1 + 2.0 / static_cast<double>(rows_.targets()) * factors;
+  factors *= 1 + 4 * (entries(sums_.column(rows_.terms() + 2) + at, count) - 2).max(0.0);
   if (segment.weight.present()) factors *= entries(sums_.column(rows_.terms() + 1) + at, count);
   for (double& factor : factors) factor = factor > 0 ? weight / std::sqrt(factor) : 0;
   for (double* column : columns_) entries(column + at, count) *= factors;

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "rows/weak.hpp"
+#include "rows/weak_unbiased.hpp"
 
 namespace fastsindy {
 
@@ -18,13 +19,17 @@ class WeakRows::Reader final : public RowReader {
   // Windows [first, first + count) of one segment go to the rows from `at` on.
   void integrate(Index segment, Index first, Index count, Index at);
   void load(const Segment& segment, Index first, Index count);
+  void measure_roughness(const Segment& segment, Index first, Index count);
   const WeakKernel& kernel(Index segment, Index window);
   void apply_weights(const Segment& segment, double weight, Index count, Index at);
 
   const WeakRows& rows_;
   Index block_size_;
   Snapshots snapshots_;
-  Block extras_;  // for each sample, its squared distance from the centre and the inverse of its weight
+  UnbiasedPowers unbiased_;
+  Block neighbours_;  // the states of a block, with a margin
+  // For each sample: its squared distance from the centre, the inverse of its weight, and its roughness.
+  Block extras_;
   std::vector<double*> integrands_;  // the terms, then the extras
   Block sums_;                       // of the integrands, then the targets
   std::vector<double*> columns_;

@@ -8,7 +8,16 @@ from scipy.optimize import lsq_linear
 from scipy.signal import savgol_filter
 
 import fastsindy as fs
-from systems import OSCILLATOR, assert_same_model, lorenz, lorenz_field, noisy, oscillator
+from systems import (
+    OSCILLATOR,
+    assert_same_model,
+    lorenz,
+    lorenz_coefficients,
+    lorenz_field,
+    monomials,
+    noisy,
+    oscillator,
+)
 
 METHODS = [fs.SmoothedFiniteDifference(), fs.SpectralDerivative(), fs.TotalVariation()]
 UNEVEN = np.random.default_rng(0).uniform(0.005, 0.035, 500).cumsum()
@@ -103,3 +112,27 @@ def test_units_and_constants(method):
 def test_refusals(method, t, message):
     with pytest.raises(ValueError, match=message):
         method(np.sin(t), t)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("step", [0.01, 0.002])
+@pytest.mark.parametrize("method", [fs.SmoothedFiniteDifference(), fs.TotalVariation()], ids=repr)
+def test_smoothing_finds_the_terms_of_noisy_chaos(method, step, seed):
+    model = fs.SINDy(differentiation_method=method).fit(noisy(lorenz(2000, step), 0.05, seed), step)
+    np.testing.assert_array_equal(model.coefficients() != 0, lorenz_coefficients(2) != 0)
+
+
+def test_a_smoothed_fit_is_that_of_savitzky_golay_states():
+    x = noisy(lorenz(600, 0.01), 0.05)
+    weight = np.pad(np.ones(580), 10)
+    states, slopes = (savgol_filter(x, 15, 4, deriv=k, delta=0.01, axis=0)[10:-10] for k in (0, 1))
+    method = fs.SmoothedFiniteDifference({"window_length": 15, "polyorder": 4})
+    model = fs.SINDy(optimizer=fs.STLSQ(0), differentiation_method=method).fit(x, 0.01, sample_weight=weight)
+    expected = np.linalg.lstsq(monomials(states, 2), slopes, rcond=None)[0].T
+    np.testing.assert_allclose(model.coefficients(), expected, atol=1e-7)
+
+
+def test_the_spectral_derivative_treats_each_state_on_its_own():
+    t = np.linspace(0, 2 * np.pi, 300, endpoint=False)
+    found = fs.SpectralDerivative()(np.c_[np.sin(100 * t), t**2], t)
+    np.testing.assert_allclose(found, np.c_[100 * np.cos(100 * t), 2 * t], atol=1e-7)

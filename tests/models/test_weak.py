@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import fastsindy as fs
-from systems import OSCILLATOR, assert_same_model, integrate, noisy, oscillator
+from systems import OSCILLATOR, assert_same_model, integrate, lorenz, lorenz_coefficients, noisy, oscillator
 
 T = 0.01 * np.arange(1000)
 TRUTH = np.c_[[0, 0], OSCILLATOR, np.zeros((2, 3))]
@@ -107,7 +107,7 @@ def test_the_width_can_be_set():
     ("settings", "arguments", "message"),
     [
         ({}, {"x": oscillator(T[:6])}, "at least 8"),
-        ({}, {"x": [oscillator(T), oscillator(T[:3])]}, "at least 5"),
+        ({}, {"x": [oscillator(T), oscillator(T[:2])]}, "at least 3"),
         ({}, {"x_dot": oscillator(T)}, "x_dot"),
         ({}, {"sample_weight": 0 * T}, "sample_weight"),
         ({}, {"sample_weight": np.arange(1000) % 50 == 0}, "windows"),
@@ -117,3 +117,21 @@ def test_the_width_can_be_set():
 def test_refusals(settings, arguments, message):
     with pytest.raises(ValueError, match=message):
         fs.WeakSINDy(**settings).fit(**{"x": oscillator(T), "t": 0.01, **arguments})
+
+
+def test_spikes_do_not_spoil_the_fit():
+    x = noisy(lorenz(2000, 0.01), 0.01)
+    x[100::250] += 15
+    assert_same_model(
+        fs.SINDy(fs.PolynomialLibrary(3)).fit(x, 0.01).coefficients(), lorenz_coefficients(3), 0.03
+    )
+
+
+def test_noise_does_not_bias_the_powers_of_a_state():
+    def duffing(z):
+        return [z[1], -z[0] - z[0] ** 3]
+
+    runs = [integrate(duffing, [size, 0], 0.01 * np.arange(20_000)) for size in (0.7, 1.2, 2)]
+    x = np.stack(runs) + 0.2 * np.random.default_rng(0).normal(size=(3, 20_000, 2))
+    model = fs.SINDy(fs.TermLibrary("x0", "x1", "x0**3")).fit(x, 0.01)
+    assert_same_model(model.coefficients(), [[0, 1, 0], [-1, 0, -1]], 0.03)  # plain powers give -0.88 x0

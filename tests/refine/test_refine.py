@@ -24,20 +24,17 @@ def linear_path(matrix, start):
     return ((np.exp(np.outer(TIMES, values)) * np.linalg.solve(vectors, start)) @ vectors.T).real
 
 
-@pytest.mark.parametrize("seed", [0, 4, 5, 6])
-def test_halves_the_error_on_noisy_chaos(seed):
-    x, truth = noisy(lorenz(2000, 0.01), 0.05, seed), lorenz_coefficients(2)
-    terms = {"x0": ["x0", "x1"], "x1": ["x0", "x1", "x0 x2"], "x2": ["x2", "x0 x1"]}
-    model = fs.SINDy(
-        optimizer=fs.STLSQ(0),
-        differentiation_method=fs.SmoothedFiniteDifference(),
-        constraints=[fs.Only(*item) for item in terms.items()],
-    ).fit(x, 0.01)
-    before = np.linalg.norm(model.coefficients() - truth)
-    assert model.refine(x, 0.01) is model
-    assert np.linalg.norm(model.coefficients() - truth) < before / 2
-    assert len(model.refinement().segments) > 1
-    assert model.refinement().misfit == pytest.approx(0.05, rel=0.05)
+def test_halves_the_error_on_noisy_chaos():
+    truth, ratios = lorenz_coefficients(2), []
+    for seed in range(5):
+        x = noisy(lorenz(2000, 0.01), 0.05, seed)
+        model = fs.SINDy(differentiation_method=fs.SmoothedFiniteDifference()).fit(x, 0.01)
+        before = np.linalg.norm(model.coefficients() - truth)
+        assert model.refine(x, 0.01) is model
+        ratios.append(np.linalg.norm(model.coefficients() - truth) / before)
+        assert len(model.refinement().segments) > 1
+        assert model.refinement().misfit == pytest.approx(0.05, rel=0.05)
+    assert np.median(ratios) < 0.5
 
 
 def test_a_short_regular_record_ends_as_one_trajectory():

@@ -20,9 +20,23 @@ from systems import monomials
 PROGRAM = fs.PolynomialLibrary(3).terms(("x", "y")).program
 
 
-def form(half_width, step=1.0, order=1):
+def form(half_width, step=1.0, order=1, states=2):
     stencil = Stencil(3, 6) if order == 2 else Stencil(0, 0)
-    return WeakForm(order, stencil, half_width, step, half_width, (), (), True, TargetQuality())
+    return WeakForm(
+        order,
+        stencil,
+        half_width,
+        step,
+        half_width,
+        half_width,
+        0.0,
+        6,
+        (),
+        (),
+        0.0,
+        (0.0,) * states,
+        TargetQuality(),
+    )
 
 
 def factor_of(weak, segments, program=PROGRAM):
@@ -60,7 +74,9 @@ def test_rows_are_weighted_integrals(half_width):
 def test_windows_are_exact_on_polynomials(half_width, jitter, order):
     t = np.cumsum(1 + jitter * np.random.default_rng(0).uniform(-1, 1, 400)) / 400
     program = fs.TermLibrary("t**3" if order == 1 else "t**2").terms(("x", "x_t")[:order]).program
-    factor = factor_of(form(half_width, 1 / 400, order), read_recording(t**4, t, threads=1).segments, program)
+    factor = factor_of(
+        form(half_width, 1 / 400, order, 1), read_recording(t**4, t, threads=1).segments, program
+    )
     assert factor.r[0, 1] / factor.r[0, 0] == pytest.approx(4 if order == 1 else 12, rel=1e-9)
 
 
@@ -69,7 +85,8 @@ def test_chunks_give_the_rows_of_the_whole(half_width, cuts, even):
     rng = np.random.default_rng(0)
     t = 1.0 if even else rng.uniform(0.5, 1.5, 500).cumsum()
     (whole,) = read_recording(rng.normal(size=(500, 2)), t, threads=1).segments
-    weak, edges, chunks = form(half_width), [0, *sorted(cuts), 500], []
+    weak = replace(form(half_width), centre=(0, 0), spread=(1, 1), roughness=0.7, noise=(0.3, 0.2))
+    edges, chunks = [0, *sorted(cuts), 500], []
     for begin, end in pairwise(edges):
         first = max(begin - weak.reach, 0)
         chunk = whole.cut(first, min(end + weak.reach, 500))

@@ -91,5 +91,9 @@ class WholeSeriesDerivative(Derivative):
     def differentiate(self, segment: Segment, derivative: int, threads: int) -> Array:
         """The first or second derivative of a whole, finite segment, as (rows, states)."""
 
+    def smoothed(self, segment: Segment, threads: int) -> "tuple[Segment, Stencil | WholeSeriesDerivative]":
+        """The segment with the states that go with the derivatives, and what gives those from it."""
+        return segment, self
+
     def _method_for(self, segments: Sequence[Segment], threads: int) -> "WholeSeriesDerivative":
         return self

@@ -1,7 +1,9 @@
 """How noisy the data is and how finely it is sampled, and the stencils that suit it."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from fastsindy._native import core
@@ -16,6 +18,7 @@ _EXACT_ENOUGH = 1e-9
 GOOD_DIFFERENCES = 1e-4  # an error in the derivative, below which smoothing has nothing to add
 SMOOTHING_DEGREE = 6
 WIDEST_SMOOTHING = 512
+_AMPLE_LENGTH = 30  # below which a stretch has narrower windows, and so noisier rows
 
 
 def sampled_rows(lengths: Sequence[int]) -> list[list[int]]:
@@ -37,10 +40,13 @@ class Probe(NamedTuple):
     input_noise: tuple[float, ...]
     smooth_targets: tuple[bool, ...]  # where they are given
     given_truncation: PerState  # of given first derivatives, if a low-order stencil appears to have made them
+    roughness: float  # the sum over the states of (sixth difference / spread)², over its noise gain
     masked: bool  # whether some samples have the weight 0
     step: float  # the mean over all the rows
     rows: int
     room: int  # the widest stencil that leaves out no trajectory and few rows
+    usual_length: int  # the median over the rows, where those of short stretches count less
+    longest: int
     derivative: int
 
     @classmethod
@@ -50,7 +56,9 @@ class Probe(NamedTuple):
             segments = take_rows(segments, sampled_rows([segment.length for segment in segments]))
         rows = sum(segment.length for segment in segments)
         step = sum(segment.step * (segment.length / rows) for segment in segments)
-        return cls._make((*core.probe(segments, derivative), step, rows, _room(segments, rows), derivative))
+        return cls._make(
+            (*core.probe(segments, derivative), step, rows, *_lengths(segments, rows), derivative)
+        )
 
     @property
     def samples_per_time_scale(self) -> float:
@@ -74,6 +82,8 @@ class Probe(NamedTuple):
             and any(error < errors[index] * 1.2 for error in errors[index + 1 :])
         ):
             index += 1
+        elif self.white_noise == 0 and errors[index + 1 : index + 2] == (math.inf,):
+            index += 1  # the data is too short to rate this one, but shows no noise to hold against it
         return Stencil(index + 1, 2 * index + 2), least
 
     def best_smoothing(self, degree: int = SMOOTHING_DEGREE) -> Stencil:
@@ -96,14 +106,13 @@ class Probe(NamedTuple):
         return tuple(min(error * coarser ** (2 * accuracy), 0.03) for error in errors)
 
 
-def _room(segments: Sequence[Segment], rows: int) -> int:
+def _lengths(segments: Sequence[Segment], rows: int) -> tuple[int, int, int]:
+    """A probe's `room`, `usual_length` and `longest`."""
     if len(segments) == 1:
-        return rows
+        return rows, rows, rows
     lengths = sorted((segment.length, segment.trajectory) for segment in segments)
     longest_of_each = {trajectory: length for length, trajectory in lengths}
-    left_out = 0
-    for length, _ in lengths:
-        left_out += length
-        if left_out > rows / 10:
-            break
-    return min(length, *longest_of_each.values())
+    short = lengths[bisect_right(list(accumulate(length for length, _ in lengths)), rows / 10)][0]
+    worth = list(accumulate(length * min(length, _AMPLE_LENGTH) ** 2 for length, _ in lengths))
+    usual = lengths[bisect_right(worth, worth[-1] / 2)][0]
+    return min(short, *longest_of_each.values()), usual, lengths[-1][0]

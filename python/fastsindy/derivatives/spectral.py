@@ -1,15 +1,22 @@
 """Derivatives by the Fourier transform."""
 
+from functools import cache, lru_cache
+from types import ModuleType
+from typing import Any
+
 import numpy as np
 from numpy.polynomial.polynomial import polyvander
+from numpy.typing import NDArray
 
+from fastsindy._native import core
 from fastsindy.data.segment import Segment
 from fastsindy.derivatives.base import WholeSeriesDerivative
-from fastsindy.types import Array, Mask
+from fastsindy.types import Array
 
 _DEGREE = 6  # of the polynomials that continue a series beyond its ends
 _END_SAMPLES = 8  # that each is fitted to
 _BRIDGE = 56  # the samples in which one fades into the other without any frequency too high for the grid
+_SHORT = 1 << 14  # samples, up to which a series is not worth threads, and its factors are worth keeping
 
 
 class SpectralDerivative(WholeSeriesDerivative):
@@ -29,38 +36,47 @@ class SpectralDerivative(WholeSeriesDerivative):
                 "SpectralDerivative needs an even grid, but the steps of t are uneven: "
                 "use FiniteDifference, SmoothedFiniteDifference or TotalVariation"
             )
-        x = np.subtract(segment.x, segment.x[0], dtype=np.float64)
-        result = np.empty(x.shape)
-        periodic = _is_periodic(x)
-        for columns, series in ((periodic, x[:, periodic]), (~periodic, _continued(x[:, ~periodic]))):
-            result[:, columns] = _periodic_derivative(series, segment.step, derivative, threads)[: len(x)]
-        return result
+        rows, settings = len(segment.x), (segment.step, derivative, threads)
+        loops, periodic = core.close_loops(segment, _extension(), _fft().next_fast_len(rows + _BRIDGE, True))
+        if len(periodic) == len(loops):
+            return _of_periods(loops[:, :rows], *settings).T
+        result = _of_periods(loops, *settings)[:, :rows]
+        if periodic:
+            result[periodic] = _of_periods(loops[periodic, :rows], *settings)
+        return result.T
 
 
-def _periodic_derivative(x: Array, step: float, derivative: int, threads: int) -> Array:
-    from scipy.fft import irfft, rfft, rfftfreq
-
-    factor = (2j * np.pi * rfftfreq(len(x), step)) ** derivative
-    spectrum = rfft(x, axis=0, workers=threads) * factor[:, None]
-    return np.asarray(irfft(spectrum, len(x), axis=0, workers=threads))
-
-
-def _is_periodic(x: Array) -> Mask:
-    """Whether each column is as smooth from its last sample to its first as it is elsewhere."""
-    order = min(_DEGREE, len(x) // 3)
-    across = np.diff(np.concatenate([x[-order:], x[:order]]), order, axis=0)
-    return np.asarray(np.abs(across).max(axis=0) <= 2 * np.abs(np.diff(x, order, axis=0)).max(axis=0))
+def _of_periods(series: Array, step: float, derivative: int, threads: int) -> Array:
+    """The derivative of each row, which is one period."""
+    length = series.shape[1]
+    factors, workers = (_kept_factors, None) if length <= _SHORT else (_factors, threads)
+    spectrum = _fft().rfft(series, workers=workers)
+    spectrum *= factors(length, step, derivative)
+    result: Array = _fft().irfft(spectrum, length, workers=workers)
+    return result
 
 
-def _continued(x: Array) -> Array:
-    """x, then a bridge that leads smoothly back to its start, in a length that transforms quickly."""
-    from scipy.fft import next_fast_len
+def _factors(length: int, step: float, derivative: int) -> NDArray[Any]:
+    frequencies = np.arange(length // 2 + 1) * (2 * np.pi / length / step)
+    return 1j * frequencies if derivative == 1 else -np.square(frequencies)
+
+
+_kept_factors = lru_cache(maxsize=16)(_factors)
+
+
+@cache
+def _fft() -> ModuleType:
+    import scipy.fft
+
+    module: ModuleType = scipy.fft
+    return module
+
+
+@cache
+def _extension() -> Array:
+    """From the last samples of a series to a continuation that fades to 0."""
     from scipy.special import erfc
 
     known, beyond = np.split(np.arange(-_END_SAMPLES, _BRIDGE) / _END_SAMPLES + 0.5, [_END_SAMPLES])
     fade = erfc(np.linspace(-7, 7, _BRIDGE))[:, None] / 2
-    extend = fade * polyvander(beyond, _DEGREE) @ np.linalg.pinv(polyvander(known, _DEGREE))
-    bridge = np.zeros((next_fast_len(len(x) + _BRIDGE, real=True) - len(x), x.shape[1]))
-    bridge[:_BRIDGE] += extend @ x[-_END_SAMPLES:]
-    bridge[-_BRIDGE:] += (extend @ x[:_END_SAMPLES][::-1])[::-1]
-    return np.concatenate([x, bridge])
+    return np.asfortranarray(fade * polyvander(beyond, _DEGREE) @ np.linalg.pinv(polyvander(known, _DEGREE)))

@@ -1,6 +1,7 @@
 """The total-variation regularised derivative."""
 
 import math
+from functools import cache
 
 import numpy as np
 
@@ -12,7 +13,8 @@ from fastsindy.parameters import real_number
 from fastsindy.types import Array
 
 _SLOPES = Stencil(1, 2)
-_OPERATIONS_PER_SAMPLE = 5000
+_ROUGH_TOLERANCE = 1e-4  # enough to compare penalties
+_LOWEST_OCTAVE = -5  # of the penalties tried, as multiples of the noise
 _EXCERPTS = 4  # alpha is chosen on this many stretches of a long series...
 _EXCERPT_LENGTH = 1024  # ...each this long
 _PRICE_OF_A_JUMP = 4  # in noise variances: twice Mallows' 2, since a derivative needs a smoother curve
@@ -33,6 +35,9 @@ class TotalVariation(WholeSeriesDerivative):
         return _SLOPES.width
 
     def differentiate(self, segment: Segment, derivative: int, threads: int) -> Array:
+        return _SLOPES.differentiate(self.smoothed(segment, threads)[0], derivative, threads)
+
+    def smoothed(self, segment: Segment, threads: int) -> tuple[Segment, Stencil]:
         alpha = None if self.alpha is None else real_number(self.alpha, "alpha")
         probe = Probe.of([segment])
         if segment.times is None:
@@ -40,23 +45,23 @@ class TotalVariation(WholeSeriesDerivative):
         else:
             times = np.subtract(segment.times, segment.times[0], dtype=np.float64) / segment.step
         trend = np.subtract(segment.x, probe.centre, dtype=np.float64, order="F")
+        sizes = np.maximum(trend.max(axis=0), -trend.min(axis=0))
+        sizes[sizes == 0] = 1
+        trend /= sizes
 
-        def smooth(state: int) -> None:
-            x = trend[:, state]
-            size = float(np.abs(x).max())
-            if size == 0 or (alpha is None and probe.smooth[state]):
-                return
-            if alpha is None:
-                penalty = _choose_penalty(x / size, times, probe.noise[state] * probe.spread[state] / size)
-            else:
+        def penalty(state: int) -> float:
+            size = float(sizes[state])
+            if alpha is not None:
                 # No jump is left at this cap, so a larger penalty would change nothing.
-                penalty = min(alpha / size / segment.step / segment.step, float(len(x)) ** 2)
-            x[:] = size * core.total_variation_trend(x / size, np.diff(times), penalty)[0]
+                return min(alpha / size / segment.step / segment.step, float(len(trend)) ** 2)
+            noise = 0.0 if probe.smooth[state] else probe.noise[state] * probe.spread[state] / size
+            return noise and _choose_penalty(trend[:, state], times, noise)
 
-        core.parallel_map(smooth, trend.shape[1], _OPERATIONS_PER_SAMPLE * trend.size, threads)
-        for _ in range(derivative):
-            trend = _SLOPES.differentiate(segment._replace(x=trend), 1, threads)
-        return trend
+        penalties = [penalty(state) for state in range(len(sizes))]
+        core.total_variation_smooth(trend, np.diff(times), penalties, threads)
+        trend *= sizes
+        trend += probe.centre
+        return segment._replace(x=trend), _SLOPES
 
 
 def _choose_penalty(x: Array, times: Array, noise: float) -> float:
@@ -76,14 +81,19 @@ def _choose_penalty(x: Array, times: Array, noise: float) -> float:
         starts = np.linspace(0, len(x) - _EXCERPT_LENGTH, _EXCERPTS).astype(int)
         excerpts = [(x[i : i + _EXCERPT_LENGTH], np.diff(times[i : i + _EXCERPT_LENGTH])) for i in starts]
 
-    least_risk, best = math.inf, 0.0
-    penalty = 0.01 * noise * merged**1.5
-    while 0 < penalty <= 16 * (best or penalty):
-        risk = 0.0
+    @cache
+    def risk(octave: int) -> float:
+        penalty = noise * 2.0**octave / math.sqrt(merged)
+        total = 0.0
         for values, steps in excerpts:
-            fitted, freedom = core.total_variation_trend(values, steps / merged, penalty / merged**2)
-            risk += merged * np.sum((fitted - values) ** 2) + _PRICE_OF_A_JUMP * noise**2 * freedom
-        if risk < least_risk - 0.01 * noise**2:
-            least_risk, best = risk, penalty
-        penalty *= 2
-    return best
+            fitted, freedom = core.total_variation_trend(values, steps / merged, penalty, _ROUGH_TOLERANCE)
+            misfit = (fitted - values) / noise
+            total += merged * float(misfit @ misfit) + _PRICE_OF_A_JUMP * freedom
+        return total
+
+    best = octave = _LOWEST_OCTAVE
+    while octave < best + 4:
+        octave += 2
+        if risk(octave) < risk(best) - 0.01:
+            best = octave
+    return noise * 2.0 ** min(best, best - 1, best + 1, key=risk) * math.sqrt(merged) ** 3

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Sequence
 
+from fastsindy._native import core
 from fastsindy.data.arguments import transposition_hint
 from fastsindy.data.segment import Segment
 from fastsindy.derivatives.base import Derivative, LocalDerivative, Stencil, WholeSeriesDerivative
@@ -10,15 +11,18 @@ from fastsindy.derivatives.probe import GOOD_DIFFERENCES, Probe
 from fastsindy.derivatives.total_variation import TotalVariation
 from fastsindy.formulations.base import Formulation, TargetQuality
 from fastsindy.formulations.pointwise import GivenTargets, StencilTargets, WholeSeriesTargets
-from fastsindy.formulations.weak import NARROWEST, WeakForm
+from fastsindy.formulations.weak import NARROWEST, SHORTEST, WeakForm
 from fastsindy.parameters import whole_number
 
 _LEAST_ROWS = 8  # for four windows of the narrowest kind
 _LEAST_ROWS_FOR_WINDOWS = 24
+_THREE_POINTS = 3  # the least that a stencil or a window needs
 _ACCURATE_WINDOW = 8  # the half-width from which quadrature is as good as exact
+_MEASURING_WINDOW = 4  # the half-width from which alternating signs cancel the signal
 _WIDEST_WINDOW = 1 << 15
 _NOISE_FOR_FULL_WIDTH = {1: 2e-4, 2: 1e-3}  # by order: friction that switches shows only in narrow windows
 _SLIGHT_NOISE = 1e-5  # too little to bias a fit, so not worth a second pass to measure
+_SLIGHT_ROUGHNESS = 1e-8  # too little to spoil a window
 _UNRESOLVED_RESIDUAL = 2e-6
 _ALL_ERROR = 100.0  # as a share of the target: so much that no term pays
 _ROUGH_INPUT = 0.25  # an input that seems to hold this much noise is taken to be a random excitation
@@ -64,7 +68,8 @@ def choose_formulation(
     if (
         (error < GOOD_DIFFERENCES and not probe.masked)
         or probe.rows < _LEAST_ROWS_FOR_WINDOWS
-        or probe.room <= 2 * NARROWEST
+        or probe.room < _THREE_POINTS
+        or (probe.usual_length < SHORTEST and (probe.white_noise == 0 or probe.usual_length == _THREE_POINTS))
     ):
         return _with_stencil(probe, stencil, order)
     if given:
@@ -82,34 +87,58 @@ def choose_windows(
             f"{transposition_hint(segments[0].x)}"
         )
     order = probe.derivative
+    desired = 0.0
     if half_width is None:
         half_width = _half_width(probe, terms)
+        # Flat windows fill their stretch, so there must be stretches enough to tell the terms apart.
+        if probe.white_noise > 0 and probe.rows / probe.usual_length >= _LEAST_ROWS + terms:
+            desired = min(_desired_half_width(probe), 4.0 * probe.longest)
     half_width = whole_number(half_width, "half_width", NARROWEST, _WIDEST_WINDOW)
     finest = min(segment.step for segment in segments)
-    widest = round(min(half_width * max(probe.step / finest, 2), _WIDEST_WINDOW))
-    stencil = _velocity_stencil(probe) if order == 2 else Stencil(0, 0)
-    narrowest = max(min(half_width, (probe.room - 1) // 2), NARROWEST)
-    quality = _quality(probe, Stencil(narrowest, 2 * narrowest) if narrowest < _ACCURATE_WINDOW else None)
-    centre, spread = (probe.centre, probe.spread) if order == 1 else ((), ())
-    measures_noise = (
-        probe.white_noise > _SLIGHT_NOISE
-        and narrowest >= 4
-        and max(probe.input_noise, default=0) < _ROUGH_INPUT
+    widest = round(min(max(half_width, desired) * max(probe.step / finest, 2), _WIDEST_WINDOW))
+    usual = max(min(half_width, core.room_for_windows(probe.usual_length)), 1)
+    return WeakForm(
+        order=order,
+        # A stretch that is too short for this stencil gets one of its own.
+        stencil=_velocity_stencil(probe._replace(room=_WIDEST_WINDOW)) if order == 2 else Stencil(0, 0),
+        half_width=half_width,
+        step=probe.step,
+        widest=widest,
+        usual=usual,
+        desired=desired,
+        shortest=max(min(probe.room, SHORTEST), _THREE_POINTS),
+        centre=probe.centre if order == 1 else (),
+        spread=probe.spread if order == 1 else (),
+        roughness=max(probe.roughness, _SLIGHT_ROUGHNESS),
+        noise=_noise_to_allow_for(probe) if usual >= _MEASURING_WINDOW else (),
+        quality=_quality(probe, Stencil(usual, 2 * usual) if usual < _ACCURATE_WINDOW else None),
     )
-    return WeakForm(order, stencil, half_width, probe.step, widest, centre, spread, measures_noise, quality)
 
 
-def _half_width(probe: Probe, terms: int) -> int:
+def _noise_to_allow_for(probe: Probe) -> tuple[float, ...]:
+    if probe.white_noise <= _SLIGHT_NOISE or max(probe.input_noise, default=0) >= _ROUGH_INPUT:
+        return ()
+    # A state that is white throughout may be just what the others depend on.
+    states = zip(probe.noise, probe.spread, probe.smooth, probe.white, strict=True)
+    return tuple(0.0 if smooth or white else noise * spread for noise, spread, smooth, white in states)
+
+
+def _desired_half_width(probe: Probe) -> float:
     """As wide as a window can be without averaging the motion away, and narrower where noise is slight."""
     wanted = 2.65 * probe.samples_per_time_scale
     if probe.white_noise > 0:
         wanted *= min(probe.white_noise / _NOISE_FOR_FULL_WIDTH[probe.derivative], 1) ** (1 / 3)
+    return wanted
+
+
+def _half_width(probe: Probe, terms: int) -> int:
     most = min(
         max(probe.rows // 16, min(probe.rows // 6, _ACCURATE_WINDOW), NARROWEST),
         max(2 * probe.rows // max(terms, 1), 2 * NARROWEST),  # so that there are more windows than terms
+        max(core.room_for_windows(probe.longest), NARROWEST),
         _WIDEST_WINDOW,
     )
-    return round(min(max(wanted, _ACCURATE_WINDOW), most))
+    return round(min(max(_desired_half_width(probe), _ACCURATE_WINDOW), most))
 
 
 def _velocity_stencil(probe: Probe) -> Stencil:

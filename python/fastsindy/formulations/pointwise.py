@@ -116,9 +116,9 @@ class WholeSeriesTargets(Pointwise):
     def rows(self, program: core.Program, segments: Sequence[Segment], threads: int) -> core.Rows:
         differentiated = [
             s._replace(
-                velocity=self.method.differentiate(s, 1, threads) if self.order == 2 else None,
-                target=self.method.differentiate(s, self.order, threads) if s.target is None else s.target,
+                velocity=method.differentiate(s, 1, threads) if self.order == 2 else None,
+                target=method.differentiate(s, self.order, threads) if s.target is None else s.target,
             )
-            for s in segments
+            for s, method in (self.method.smoothed(segment, threads) for segment in segments)
         ]
         return core.pointwise_rows(program, differentiated, self.order, 0, 0)
