@@ -84,12 +84,15 @@ def plain(work: Workload) -> Array:
 
 def tuned(work: Workload, size: int, threads: int) -> Array:
     """Normal equations, summed in blocks. Fast, and silently wrong where Θ is ill-conditioned."""
-    p = term_count(work)
 
     def products(first: int, stop: int) -> Array:
         return np.asarray(sum(block @ block.T for block in transposed_blocks(work, first, stop, size)))
 
-    total = np.asarray(sum(over_threads(work, threads, products)))
+    return from_products(np.asarray(sum(over_threads(work, threads, products))), term_count(work))
+
+
+def from_products(total: Array, p: int) -> Array:
+    """STLSQ on the normal equations of p terms, given the products of [Θ | Ẋ]."""
     gram, right = total[:p, :p], total[:p, p:]
     return threshold(lambda terms, j: np.asarray(np.linalg.solve(gram[terms][:, terms], right[terms, j])))
 
