@@ -47,6 +47,9 @@ CONDITIONS = {
     "Student's t noise, 3 degrees of freedom": Condition(
         noise=lambda rng, shape: rng.standard_t(3, shape) / 3**0.5
     ),
+    "Spikes: 0.3% of the noise is 50 times as large": Condition(
+        noise=lambda rng, shape: rng.normal(size=shape) * np.where(rng.random(shape) < 0.003, 50, 1)
+    ),
     "AR(1) noise, correlation 0.5": Condition(noise=correlated(0.5)),
     "AR(1) noise, correlation 0.9": Condition(noise=correlated(0.9)),
 }
