@@ -47,7 +47,7 @@ class Names:
     find_term: Callable[[str], int]
 
     def equation(self, name: str) -> int:
-        if name in self.equations:
+        if isinstance(name, str) and name in self.equations:
             return self.equations.index(name)
         nearest = difflib.get_close_matches(str(name), self.equations, n=1, cutoff=0)[0]
         raise ValueError(

@@ -93,3 +93,5 @@ class Model(Fittable, Describable, Refinable):
         for name in ("t", "x_dot", "u", "x_next"):
             request.score.add_request(param=name, alias=True)
         return request
+
+    _get_default_requests = get_metadata_routing  # where scikit-learn 1.6 and 1.7 look for those of `score`
