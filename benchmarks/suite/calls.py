@@ -63,8 +63,10 @@ def _fitted(package: ModuleType, kind: str = "SINDy", **parts: Any) -> Any:
 def _differentiate(name: str) -> Call:
     def prepare(package: ModuleType, data: Data) -> Callable[[], object]:
         method = getattr(package, name)()
-        if package is fastsindy or not isinstance(data.noisy, list):
-            return partial(method, data.noisy if package is fastsindy else np.asarray(data.noisy), STEP)
+        if package is fastsindy:
+            return partial(method, data.noisy, STEP)
+        if not isinstance(data.noisy, list):
+            return lambda: method(np.asarray(data.noisy), STEP)
         return lambda: [method(x, STEP) for x in data.noisy]
 
     return prepare

@@ -14,6 +14,8 @@ _READ_IN_PLACE = (np.dtype(np.float64), np.dtype(np.float32))
 def as_numbers(value: Any, name: str) -> np.ndarray[Any, Any]:
     """A real array of any dtype. Nothing is dropped on the way: not a mask, and not an imaginary part."""
     if type(value) is not np.ndarray:
+        if hasattr(type(value), "iloc"):
+            value = value.values  # pandas takes several times as long over np.asarray
         if hasattr(value, "toarray"):
             raise ValueError(f"{name} is a sparse matrix, but dense data is needed: pass {name}.toarray()")
         if isinstance(value, np.ndarray) and np.any(getattr(value, "mask", False)):
@@ -75,6 +77,7 @@ def column_names(value: Any) -> tuple[str, ...] | None:
     names = getattr(value, "columns", None)
     if names is None:
         names = [getattr(value, "name", None) if hasattr(value, "to_frame") else None]
+    names = names.tolist() if hasattr(names, "tolist") else names
     return tuple(map(str, names)) if all(isinstance(name, str) for name in names) else None
 
 
