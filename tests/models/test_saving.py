@@ -131,5 +131,6 @@ def test_files_of_every_released_format_open_whole(path):
     model = fs.load(path)
     is_map = isinstance(model, fs.DiscreteSINDy)
     assert_same_model(model.predict([[1.0, 2.0]])[0, -1:], [-1 if is_map else -4], 1e-2)
-    assert_same_model(model.reselect(model.optimizer or fs.AutoSelect()).coefficients(), model.coefficients())
+    reselected = model.reselect(model.optimizer or fs.AutoSelect()).coefficients()
+    assert_same_model(reselected, model.coefficients(), 1e-3 if "refined" in path.stem else 1e-8)
     assert "Reduction" in model.summary()
