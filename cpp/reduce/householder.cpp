@@ -82,7 +82,8 @@ Index Householder::block_rows(Index columns) {
   return std::clamp<Index>(kCachedValues / columns / 32 * 32, 128, 512);
 }
 
-void Householder::fold(std::span<double* const> columns, Index rows, Index zero_columns) {
+void Householder::fold(std::span<double* const> columns, Index rows, Index zero_columns,
+                       Lookahead* lookahead) {
   double* const* block = columns.data();
   const Index terms = r_.rows();
   const Index width = r_.cols();
@@ -92,6 +93,7 @@ void Householder::fold(std::span<double* const> columns, Index rows, Index zero_
     Panel panel{};
     for (int i = 0; i < reflections; ++i) {
       const Index k = first + i;
+      if (lookahead != nullptr) lookahead->fetch(ceil_div(lookahead->lines(), terms));
       panel.row[i] = &r_(k, 0);
       panel.tail[i] = block[k];
       double square = 0;

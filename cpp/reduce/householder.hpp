@@ -4,6 +4,7 @@
 #include <span>
 
 #include "reduce/factor.hpp"
+#include "support/lookahead.hpp"
 
 namespace fastsindy {
 
@@ -18,7 +19,8 @@ class Householder {
 
   // Folds in `rows` rows, a multiple of kLanes, given as terms + targets columns, which it overwrites.
   // Their first `zero_columns` columns are known to be zero.
-  void fold(std::span<double* const> columns, Index rows, Index zero_columns = 0);
+  void fold(std::span<double* const> columns, Index rows, Index zero_columns = 0,
+            Lookahead* lookahead = nullptr);
 
   Factor factor() const;
 

@@ -97,7 +97,7 @@ std::vector<Factor> reflect_shares(const Rows& rows, Index shares, double operat
                    [&](const ReadBlock& block) {
                      for (Index j = 0; j < scales.size(); ++j)
                        Vector::Map(block.columns[j], block.rows) *= scales[j];
-                     householder.fold(block.columns, block.rows);
+                     householder.fold(block.columns, block.rows, 0, &block.lookahead);
                    });
     factors[share] = householder.factor();
   });

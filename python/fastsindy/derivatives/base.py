@@ -43,7 +43,7 @@ class Derivative(Configurable, ABC):
         """The derivative of x at each of its snapshots, shaped like x. `t` is a step or the sample times."""
         threads = thread_count(None)
         recording = read_recording(x, t, threads=threads).in_memory()
-        recording.require_finite()
+        recording.require_finite(threads)
         segments = cut_at_gaps(recording.segments, threads)
         method = self._method_for(segments, threads)
         least = method.width if isinstance(method, Stencil) else method.least_length
